@@ -1,0 +1,1 @@
+"""A band-mate between your MIDI keyboard and any DAW."""

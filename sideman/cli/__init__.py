@@ -1,0 +1,73 @@
+"""The `sideman` command. Each subcommand is a module with `add_arguments` and `run`.
+
+Only the one that is asked for is imported, so that `--help` and `status` start at once.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from sideman.errors import SidemanError, describe
+
+COMMANDS = {
+    "demo": "hear an example song harmonised, with no set-up",
+    "harmonize": "write chords and a band for a melody",
+    "chart": "have the band play a typed chord chart",
+    "song": "rework a saved song: regenerate, lock, type a chord, undo",
+    "grooves": "list the band's grooves",
+    "inspect": "show what is in a MIDI or MusicXML file",
+    "style": "tag the style of a clip",
+    "score": "mark a take, with or without the written music",
+    "takes": "list, search, play and compare what you have played",
+    "serve": "run the band between your keyboard and your DAW",
+    "control": "change what the running band does",
+    "status": "say whether the band is running, and what it is doing",
+    "stop": "stop the running band",
+    "ports": "list MIDI ports",
+    "doctor": "find what is wrong with this set-up",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    # Our matrices are small: a pool of BLAS threads would only slow the start and spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    parser = _parser(words[0] if words else None)
+    args = parser.parse_args(words)
+    if args.command is None:
+        parser.print_help()
+        return 0
+    try:
+        status = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (SidemanError, OSError) as error:
+        where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+        print(f"sideman: {where}{describe(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sideman", description="A band-mate between your MIDI keyboard and any DAW."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            module = import_module(f"sideman.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

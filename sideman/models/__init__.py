@@ -1,0 +1,1 @@
+"""The trained models, each with its features, its weights and its card."""

@@ -1,0 +1,127 @@
+"""Chords as sets of intervals, and their labels in Harte syntax (ISMIR 2005)."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sideman.errors import SidemanError
+from sideman.music.keys import Key, pitch_class
+
+# The shorthands that mir_eval reads, as semitones above the root.
+QUALITIES: dict[str, frozenset[int]] = {
+    name: frozenset(intervals)
+    for name, intervals in {
+        "maj": (0, 4, 7),
+        "min": (0, 3, 7),
+        "dim": (0, 3, 6),
+        "aug": (0, 4, 8),
+        "sus2": (0, 2, 7),
+        "sus4": (0, 5, 7),
+        "7": (0, 4, 7, 10),
+        "maj7": (0, 4, 7, 11),
+        "min7": (0, 3, 7, 10),
+        "minmaj7": (0, 3, 7, 11),
+        "hdim7": (0, 3, 6, 10),
+        "dim7": (0, 3, 6, 9),
+        "maj6": (0, 4, 7, 9),
+        "min6": (0, 3, 7, 9),
+        "9": (0, 4, 7, 10, 14),
+        "maj9": (0, 4, 7, 11, 14),
+        "min9": (0, 3, 7, 10, 14),
+        "11": (0, 4, 7, 10, 14, 17),
+        "min11": (0, 3, 7, 10, 14, 17),
+        "13": (0, 4, 7, 10, 14, 17, 21),
+        "maj13": (0, 4, 7, 11, 14, 17, 21),
+        "min13": (0, 3, 7, 10, 14, 17, 21),
+        "5": (0, 7),
+        "1": (0,),
+    }.items()
+}
+_DEGREES = (
+    *("1", "b2", "2", "b3", "3", "4", "b5", "5", "#5", "6", "b7", "7"),
+    *("8", "b9", "9", "#9", "10", "11", "#11", "12", "b13", "13", "#13"),
+)
+_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_DEGREE = r"[b#]*(?:1[0-3]|[1-9])"
+_LABEL = re.compile(
+    rf"([A-G][b#]*)(?::(\w*)(?:\((\*?{_DEGREE}(?:,\*?{_DEGREE})*)\))?)?(?:/({_DEGREE}))?"
+)
+
+
+def _semitones(degree: str) -> int:
+    octave, step = divmod(int(degree.lstrip("b#")) - 1, 7)
+    semitones = 12 * octave + _MAJOR_SCALE[step] + degree.count("#") - degree.count("b")
+    return semitones if 0 <= semitones < len(_DEGREES) else semitones % 12
+
+
+@dataclass(frozen=True)
+class Chord:
+    """A root pitch class and the semitones above it: 14 is a ninth, 2 a suspended second.
+
+    `inversion` is the bass note, in semitones above the root. It need not be a chord tone.
+    """
+
+    root: int
+    intervals: frozenset[int] = QUALITIES["maj"]
+    inversion: int = 0
+
+    @property
+    def bass(self) -> int:
+        return (self.root + self.inversion) % 12
+
+    @property
+    def pitch_classes(self) -> frozenset[int]:
+        """Every note of the chord, the bass among them."""
+        return frozenset((self.root + step) % 12 for step in (*self.intervals, self.inversion))
+
+    def transposed(self, semitones: int) -> "Chord":
+        return Chord((self.root + semitones) % 12, self.intervals, self.inversion)
+
+
+class ChordSpan(NamedTuple):
+    """A stretch of a chart. A `chord` of None is silence: N.C."""
+
+    start: float
+    end: float
+    chord: Chord | None
+
+
+def label(chord: Chord | None, key: Key | None = None) -> str:
+    """`Bb:min7`, `G:sus4(b7)/5` or `N`, with the root spelt for `key`."""
+    if chord is None:
+        return "N"
+    root = (key or Key(0)).spell(chord.root).replace("♭", "b").replace("♯", "#")
+    within = [name for name, intervals in QUALITIES.items() if intervals <= chord.intervals | {0}]
+    quality = max(within, key=lambda name: len(QUALITIES[name]))
+    added = [_DEGREES[step] for step in sorted(chord.intervals - QUALITIES[quality])]
+    extras = f"({','.join(added)})" if added else ""
+    bass = f"/{_DEGREES[chord.inversion]}" if chord.inversion else ""
+    return f"{root}:{quality}{extras}{bass}"
+
+
+def parse_label(text: str) -> Chord | None:
+    if text == "N":
+        return None
+    match = _LABEL.fullmatch(text)
+    quality = match and (match[2] or ("1" if match[3] else "maj"))
+    if not match or quality not in QUALITIES:
+        raise SidemanError(f"{text!r} is not a chord label")
+    intervals = set(QUALITIES[quality])
+    for degree in match[3].split(",") if match[3] else ():
+        if degree.startswith("*"):
+            intervals.discard(_semitones(degree[1:]))
+        else:
+            intervals.add(_semitones(degree))
+    return Chord(pitch_class(match[1]), frozenset(intervals), _semitones(match[4] or "1") % 12)
+
+
+def merged(spans: Iterable[ChordSpan]) -> tuple[ChordSpan, ...]:
+    """The same chart, with each chord that merely carries on joined to the one before."""
+    joined: list[ChordSpan] = []
+    for span in spans:
+        if joined and joined[-1].chord == span.chord and joined[-1].end == span.start:
+            joined[-1] = joined[-1]._replace(end=span.end)
+        else:
+            joined.append(span)
+    return tuple(joined)
