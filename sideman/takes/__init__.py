@@ -1,0 +1,1 @@
+"""Takes: capturing them, keeping them, and reviewing them."""
