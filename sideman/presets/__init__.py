@@ -1,0 +1,1 @@
+"""Grooves and controller mappings as data, and the arranger that plays the grooves."""

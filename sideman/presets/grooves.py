@@ -1,0 +1,94 @@
+"""Finding grooves, ours and the user's, and choosing one that suits a song."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from sideman.errors import SidemanError, describe
+from sideman.music.meter import Meter
+from sideman.presets.groove import STYLES, Groove, parse_groove
+from sideman.storage import home, read_limited
+
+__all__ = ["AUTO", "Groove", "choose_groove", "groove_file", "load_grooves", "user_folder"]
+
+AUTO = "auto"
+_BUILT_IN = Path(__file__).with_name("groove_files")
+
+
+def user_folder() -> Path:
+    return home() / "grooves"
+
+
+def load_grooves() -> dict[str, Groove]:
+    """Every groove by name. A user's file takes the place of ours of the same name."""
+    return {name: _read(name, path) for name, path in _files().items()}
+
+
+def groove_file(name: str) -> Path:
+    files = _files()
+    return files[_known(name, files)]
+
+
+def choose_groove(
+    name: str,
+    meter: Meter,
+    bpm: float,
+    style: str | None = None,
+    grooves: Mapping[str, Groove] | None = None,
+) -> Groove:
+    """The groove called `name`; for `auto`, the one that best suits the metre, style and tempo.
+
+    Given `grooves`, it chooses among them and reads no file.
+    """
+    if name.casefold() == AUTO:
+        offered = [groove for groove in (grooves or load_grooves()).values() if groove.styles]
+        if not offered:
+            raise SidemanError("no groove lists the styles that it suits; choose one by name")
+        return max(offered, key=lambda groove: _suitability(groove, meter, bpm, style))
+    if grooves:
+        return grooves[_known(name, grooves)]
+    return _read(name.casefold(), groove_file(name))
+
+
+def _files() -> dict[str, Path]:
+    # Names with a leading dot are editors' lock files and macOS's resource forks.
+    found = {
+        path.stem.casefold(): path
+        for folder in (_BUILT_IN, user_folder())
+        for path in sorted(folder.glob("[!.]*"))
+        if path.suffix.casefold() == ".toml"
+    }
+    return dict(sorted(found.items()))
+
+
+def _known(name: str, names: Mapping[str, object]) -> str:
+    if name.casefold() not in names:
+        raise SidemanError(f"there is no groove called {name!r}; there are: {', '.join(names)}")
+    return name.casefold()
+
+
+def _read(name: str, path: Path) -> Groove:
+    try:
+        return parse_groove(name, read_limited(path, 1, "groove").decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise SidemanError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
+    except (SidemanError, OSError) as error:
+        raise SidemanError(f"{path}: {describe(error)}") from error
+
+
+def _suitability(groove: Groove, meter: Meter, bpm: float, style: str | None) -> float:
+    """Metre counts for more than style, and style for more than tempo."""
+    own = groove.meters[0]
+    if meter in groove.meters:
+        fit = 20
+    elif own.is_compound == meter.is_compound:
+        # Four beats can be regrouped into any bar; a waltz stays a waltz.
+        fit = 10 + 2 * (len(own.pulses) != 3)
+    else:
+        fit = 0
+    slowest, fastest = groove.tempo
+    bpm = max(bpm, 1)
+    outside = max(0, math.log2(slowest / bpm), math.log2(bpm / fastest))
+    off_centre = abs(math.log2(bpm / math.sqrt(slowest * fastest)))
+    suits = (style if style in STYLES else "pop") in groove.styles
+    return fit + 5 * suits - 4 * outside - 0.1 * off_centre
