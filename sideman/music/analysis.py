@@ -1,0 +1,57 @@
+"""What a chord is to its key, and how it sits with the tune."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from sideman.music.chords import Chord, ChordSpan
+from sideman.music.keys import Key
+from sideman.music.notes import Note
+from sideman.music.symbols import NO_CHORD, suffix
+
+_MAJOR_DEGREES = ("1", "♭2", "2", "♭3", "3", "4", "♯4", "5", "♭6", "6", "♭7", "7")
+_MINOR_DEGREES = ("1", "♭2", "2", "3", "♯3", "4", "♯4", "5", "6", "♯6", "7", "♯7")
+_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII")
+_SIGNS = ((r"^m(\d+)♭5", r"ø\1"), ("^dim", "°"), ("^aug", "+"), ("^m(?!aj)", ""))
+# In quarter notes. Fingers lift early, so these are a little under a beat and half a beat.
+_HELD, _BRIEF = 0.8, 0.4
+
+
+def numeral(chord: Chord | None, key: Key) -> str:
+    """`ii7`, `♭VII`, `vii°`. A bass note is a degree of the key: G/B in C major is `V/7`."""
+    if chord is None:
+        return NO_CHORD
+    degrees = _MINOR_DEGREES if key.minor else _MAJOR_DEGREES
+    degree = degrees[(chord.root - key.tonic) % 12]
+    roman, rest = _ROMAN[int(degree[-1]) - 1], suffix(chord.intervals)
+    if re.match("m(?!aj)|dim", rest):
+        roman = roman.lower()
+    for spelling, sign in _SIGNS:
+        rest = re.sub(spelling, sign, rest)
+    bass = f"/{degrees[(chord.bass - key.tonic) % 12]}" if chord.inversion else ""
+    return degree[:-1] + roman + rest + bass
+
+
+def clashes(span: ChordSpan, line: Sequence[Note]) -> tuple[Note, ...]:
+    """The notes of a single `line` that rub against the chord and don't merely pass by."""
+    if span.chord is None:
+        return ()
+    found = []
+    first = bisect_right(line, span.start, key=lambda note: note.end)
+    for index in range(first, bisect_left(line, span.end, key=lambda note: note.start)):
+        note = line[index]
+        heard = min(note.end, span.end) - max(note.start, span.start)
+        steps_on = any(0 < abs(n.pitch - note.pitch) <= 2 for n in line[index + 1 : index + 2])
+        anticipates = note.start >= span.end - 0.5 and note.end > span.end
+        exposed = heard >= _HELD or (heard >= _BRIEF and not steps_on and not anticipates)
+        if exposed and _rubs(note.pitch, span.chord):
+            found.append(note)
+    return tuple(found)
+
+
+def _rubs(pitch: int, chord: Chord) -> bool:
+    """A semitone above a chord tone, or the other kind of third or seventh than the chord's."""
+    tones, step = chord.pitch_classes, (pitch - chord.root) % 12
+    if pitch % 12 in tones:
+        return False
+    return (pitch - 1) % 12 in tones or (step in (3, 10) and step + 1 in chord.intervals)
