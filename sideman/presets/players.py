@@ -9,9 +9,8 @@ from sideman.music.voicing import LOWEST_KEY, Voicing
 from sideman.presets.cues import SLIVER, Band
 from sideman.presets.patterns import Stroke
 
-# From a bass guitar's low E; the keys' top is that of any voicing.
+# From a bass guitar's low E.
 BASS_RANGE = range(28, 57)
-LOWEST_LEFT_HAND = 40
 # A stroke this soon after a change of chord, in quarter notes, is played on the change.
 _FLAM = 0.2
 _RINGING_SIGNS = "1234B"
@@ -81,7 +80,9 @@ def _within(strokes: list[Stroke], start: float, end: float) -> list[Stroke]:
 def _hand_pitches(sign: str, voicing: Voicing) -> tuple[int, ...]:
     keys = voicing.keys
     if sign in "bB":
-        return (LOWEST_LEFT_HAND + (voicing.bass - LOWEST_LEFT_HAND) % 12,)
+        # An octave over the bassist, unless that would crowd the right hand.
+        octave = voicing.bass + 12
+        return (octave if octave in keys or octave < keys[0] - 2 else voicing.bass,)
     if sign.isdigit():
         return (_four_notes(voicing)[int(sign) - 1],)
     return {"t": keys[-2:], "l": keys[:-2] or keys[:1]}.get(sign, keys)

@@ -1,0 +1,1 @@
+"""Sound: the built-in synth, and playing it on the sound device."""
