@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from sideman.errors import SidemanError
+from sideman.music.charts.chart import MOST_SLOTS
 from sideman.music.charts.signs import Sign
 from sideman.music.meter import Meter
-
-MOST_SLOTS = 192
 
 # (share of the bar gone by, the chord or `?` that begins there)
 Slots = tuple[tuple[float, Sign], ...]

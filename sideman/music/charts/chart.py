@@ -8,6 +8,10 @@ from sideman.music.meter import MeterMap
 from sideman.music.sections import Section
 from sideman.music.tempo import TempoMap
 
+SLOWEST_BPM, FASTEST_BPM = 10, 600
+# Chords and beat slashes in one bar.
+MOST_SLOTS = 192
+
 
 @dataclass(frozen=True)
 class Chart:

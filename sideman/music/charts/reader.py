@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sideman.errors import SidemanError
 from sideman.music.charts import settings
-from sideman.music.charts.chart import Chart
+from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM, Chart
 from sideman.music.charts.form import Form, WrittenBar
 from sideman.music.charts.headings import Heading, heading_for, is_section, split_heading
 from sideman.music.charts.signs import COUNT, Sign, is_music, read_signs, times
@@ -18,7 +18,6 @@ from sideman.music.tempo import TempoMap
 from sideman.storage import read_limited
 
 MAX_CHART_MB = 1
-SLOWEST_BPM, FASTEST_BPM = 10, 600
 
 # Ultimate Guitar's markup, and characters of no width that web pages leave in a paste.
 _INVISIBLE = re.compile(r"\[/?(?:ch|tab)\]|[\u200b-\u200f\u2060\ufeff\ufe0e\ufe0f\xad\x1a`]")
@@ -33,8 +32,9 @@ _SHORT_DIRECTIVES = {"t": "title", "c": "comment", "ci": "comment", "cb": "comme
 _NOT_CHORDS = ("tab", "abc", "ly", "svg", "textblock")
 
 
-def load_chart(path: Path) -> Chart:
-    return read_chart(read_limited(path, MAX_CHART_MB, "chart").decode("utf-8-sig", "replace"))
+def load_chart(path: Path, meter: Meter | None = None) -> Chart:
+    content = read_limited(path, MAX_CHART_MB, "chart")
+    return read_chart(content.decode("utf-8-sig", "replace"), meter)
 
 
 def read_chart(text: str, meter: Meter | None = None) -> Chart:
@@ -258,12 +258,13 @@ def _belongs_with_chords(sign: Sign) -> bool:
 def _laid_out(bars: list[WrittenBar], key: Key | None, title: str, capo: int) -> Chart:
     chords: list[ChordSpan] = []
     sections: list[Section] = []
-    meters, tempi, start = [], [], 0.0
+    tempi: list[tuple[float, float]] = []
+    meters, start = [], 0.0
     first = next((bar.name for bar in bars if bar.name), None)
     for (_, name), section in groupby(bars, lambda bar: (bar.turn, bar.name)):
         begins = start
         for bar in section:
-            edges = [start + share * bar.meter.length for share, _ in bar.slots]
+            edges = [round(start + share * bar.meter.length, 9) for share, _ in bar.slots]
             meters.append((start, bar.meter))
             if bar.bpm and (not tempi or tempi[-1][1] != bar.bpm):
                 tempi.append((start, bar.bpm))

@@ -4,8 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
 from sideman.music.analysis import numeral
-from sideman.music.charts.beats import MOST_SLOTS
-from sideman.music.charts.chart import Chart
+from sideman.music.charts.chart import MOST_SLOTS, Chart
 from sideman.music.chords import Chord, ChordSpan
 from sideman.music.keys import Key
 from sideman.music.meter import Bar, Meter

@@ -1,0 +1,147 @@
+"""`sideman harmonize`: chords and a band for a melody."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sideman.cli import outputs
+from sideman.cli.batch import add_files, answer_each, between, option
+from sideman.errors import SidemanError, describe
+from sideman.models.chords import Taste
+from sideman.music.charts.chart import Chart
+from sideman.music.keys import Key
+from sideman.music.meter import Meter
+from sideman.music.piece import Piece
+from sideman.music.reading import read_piece
+from sideman.songs.display import plain_chart, working_chart
+from sideman.songs.drafting import Brief, Draft, Follower, draft, style_of
+from sideman.songs.export import groove_of
+from sideman.songs.history import History
+
+MOST_ALTERNATIVES = 32
+
+
+class Answer(NamedTuple):
+    piece: Piece
+    draft: Draft
+    written: list[Path]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_files(parser, "MIDI or MusicXML files")
+    melody = parser.add_argument_group("the melody (found from the file unless told)")
+    melody.add_argument("--track", help="its track, by number or part of its name")
+    melody.add_argument("--key", type=option(Key.parse), help="such as G, Bb or F#m")
+    melody.add_argument("--tempo", type=outputs.bpm, metavar="BPM", help="as it was played")
+    melody.add_argument("--meter", "--metre", type=option(Meter.parse), help="such as 3/4")
+    melody.add_argument(
+        "--free",
+        action=argparse.BooleanOptionalAction,
+        help="it was played with no click, so find its beat; or trust the file's",
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--chords", type=Path, metavar="CHART", help="keep these and fill each ?")
+    source.add_argument("--keep-chords", action="store_true", help="keep a MusicXML file's symbols")
+    source.add_argument("--live", action="store_true", help="as the live band would, unprepared")
+    parser.add_argument(
+        "--alternatives",
+        type=between(0, MOST_ALTERNATIVES, int),
+        default=0,
+        metavar="N",
+        help="also give N other charts",
+    )
+    outputs.add_taste_options(parser)
+    outputs.add_band_options(parser)
+    outputs.add_output_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    out = outputs.Outputs(args, args.files, by_default=not args.json, also=[args.chords])
+    brief, follow = _brief(args), _follower(args)
+
+    def answer(path: Path) -> Answer:
+        piece = read_piece(path)
+        first = draft(piece, path.stem, brief, follow)
+        if not out.wanted:
+            return Answer(piece, first, [])
+        style = style_of(piece)
+        song, *others = (
+            outputs.with_settings(replace(song, style=style), args)
+            for song in (first.song, *first.alternatives)
+        )
+        written = out.write(path, History(song), others)
+        if args.json:
+            out.finish(song, written)
+        return Answer(piece, first._replace(song=song), written)
+
+    def show(_: Path, found: Answer) -> None:
+        _show(found, args)
+        out.finish(found.draft.song, found.written)
+
+    return answer_each(args, answer, _fields, show)
+
+
+def _brief(args: argparse.Namespace) -> Brief:
+    def chart(meter: Meter) -> Chart:
+        from sideman.music.charts.reader import load_chart
+
+        try:
+            return load_chart(args.chords, meter)
+        except (SidemanError, OSError) as error:
+            raise SidemanError(f"{args.chords}: {describe(error)}") from error
+
+    taste = {name: value for name in ("colour", "pace") if (value := vars(args)[name]) is not None}
+    return Brief(
+        track=args.track,
+        key=args.key,
+        bpm=args.tempo,
+        meter=args.meter,
+        # Finding the beat of a whole performance looks ahead, which a live band can't.
+        free=bool(args.free) if args.live else args.free,
+        taste=Taste(**taste),
+        seed=args.seed or 0,
+        alternatives=args.alternatives,
+        chart=chart if args.chords else None,
+        keep_chords=args.keep_chords,
+    )
+
+
+def _follower(args: argparse.Namespace) -> Follower | None:
+    if not args.live:
+        return None
+    if args.alternatives:
+        raise SidemanError("the live band plays one chart, so --live has no --alternatives")
+    from sideman.bridge.offline import follow
+
+    return follow
+
+
+def _fields(found: Answer) -> dict[str, Any]:
+    song, alternatives, track, in_file = found.draft
+    return {
+        **outputs.song_fields(song, in_file or float),
+        "alternatives": [outputs.chord_fields(other, in_file or float) for other in alternatives],
+        "track": {"number": track + 1, "name": song.played.name},
+        "free": in_file is not None,
+        "written": list(map(str, found.written)),
+    }
+
+
+def _show(found: Answer, args: argparse.Namespace) -> None:
+    song, alternatives, track, in_file = found.draft
+    print(working_chart(song, numerals=args.numerals))
+    for number, other in enumerate(alternatives, 1):
+        # As comments, so that the whole output still reads back as the first chart.
+        lines = plain_chart(replace(other, title=""), numerals=args.numerals).splitlines()[1:]
+        print(f"# Alternative {number}", *(f"# {line}" for line in lines if line), "", sep="\n")
+    name = f" {song.played.name!r}" if song.played.name else ""
+    choice = "; --track chooses another" * (len(found.piece.tracks) > 1)
+    outputs.say(f"Melody: track {track + 1}{name}{choice}")
+    if in_file and args.free is None:
+        outputs.say(
+            "It was played with no click, so its beat was found; --no-free keeps the file's"
+        )
+    if found.piece.chords and not args.keep_chords:
+        outputs.say("The file has chord symbols of its own; --keep-chords keeps them")
+    outputs.say(f"Groove: {groove_of(song).name}")

@@ -1,0 +1,110 @@
+"""Any file as a song: a song file, a typed chart, a lead sheet, or a melody to harmonise."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from sideman.errors import SidemanError
+from sideman.music.charts.chart import Chart
+from sideman.music.charts.reader import load_chart
+from sideman.music.chords import ChordSpan
+from sideman.music.keys import Key, find_key
+from sideman.music.melody import choose_track
+from sideman.music.notes import Note
+from sideman.music.piece import Piece
+from sideman.music.reading import read_piece
+from sideman.music.sections import Section, sections_from
+from sideman.music.tempo import TempoMap
+from sideman.songs import document
+from sideman.songs.history import History
+from sideman.songs.repeats import first_of_each
+from sideman.songs.song import Song
+from sideman.songs.spans import on_bar_lines, shifted, with_silence, within
+
+Kind = Literal["song", "chart", "music"]
+
+_MUSIC_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".musicxml", ".mxl", ".xml")
+_MUSIC_OPENINGS = (b"MThd", b"RIFF", b"PK\x03\x04", b"<?xml")
+
+
+def kind_of(path: Path) -> Kind:
+    """By the file's first bytes, else by its name, so that a broken file gets the right error."""
+    opening = b""
+    if path.is_file():
+        with path.open("rb") as file:
+            opening = file.read(64)
+    if document.FORMAT.encode() in opening or path.suffix.lower() == document.SUFFIX:
+        return "song"
+    if opening.startswith(_MUSIC_OPENINGS) or path.suffix.lower() in _MUSIC_SUFFIXES:
+        return "music"
+    return "chart"
+
+
+def open_history(path: Path) -> History:
+    """A song file with its undo steps; any other file as a new song. Chord symbols are kept."""
+    kind = kind_of(path)
+    if kind == "song":
+        return document.load(path)
+    if kind == "chart":
+        return History(song_of_chart(load_chart(path), path.stem))
+    piece = read_piece(path)
+    if piece.chords and not piece.pitched_notes:
+        return History(song_of_lead_sheet(piece, path.stem))
+    # Reading a chart or a song file doesn't need the chord model.
+    from sideman.songs.drafting import Brief, draft, style_of
+
+    song = draft(piece, path.stem, Brief(keep_chords=bool(piece.chords))).song
+    return History(replace(song, style=style_of(piece)))
+
+
+def open_song(path: Path) -> Song:
+    return open_history(path).song
+
+
+def song_of_chart(chart: Chart, title: str) -> Song:
+    """A song with no melody. Sections with the same name and chords are repeats."""
+    edges = [0.0, *(edge for span in chart.chords for edge in span[:2]), chart.end]
+    for gap, until in zip(edges[::2], edges[1::2], strict=True):
+        if gap < until:
+            bar = sum(bar.start <= gap for bar in chart.meters.bars(chart.end))
+            raise SidemanError(
+                f"bar {bar} has a '?', and filling it takes a melody: "
+                "sideman harmonize MELODY --chords CHART"
+            )
+    sections = chart.sections or (Section(0.0, chart.end, "verse"),)
+    return Song(
+        title=chart.title or title,
+        sections=sections,
+        repeats=first_of_each(
+            (name, *shifted(within(chart.chords, start, end), -start))
+            for start, end, name in sections
+        ),
+        chords=chart.chords,
+        keys=((0.0, chart.key or _key_of(chart.chords)),),
+        tempo=chart.tempo or TempoMap(),
+        meters=chart.meters,
+    )
+
+
+def song_of_lead_sheet(piece: Piece, title: str) -> Song:
+    """The chord symbols as written, with the melody if there is one."""
+    if not piece.chords:
+        raise SidemanError("the file has no chord symbols; `sideman harmonize` writes some")
+    bars = piece.meters.bars(max(piece.end, piece.chords[-1].end))
+    end = bars[-1].end
+    sections = on_bar_lines(sections_from(piece.markers, end), bars)
+    chart = Chart(with_silence(piece.chords, end), end, sections, piece.meters, piece.tempo)
+    song = song_of_chart(chart, title)
+    return replace(song, played=piece.tracks[choose_track(piece)]) if piece.pitched_notes else song
+
+
+def _key_of(chords: tuple[ChordSpan, ...]) -> Key:
+    """The key that best fits the chords' notes, with their roots counted twice."""
+    sounding = [(start, end, chord) for start, end, chord in chords if chord]
+    if not sounding:
+        return Key(0)
+    notes = [Note(a, b, tone) for a, b, chord in sounding for tone in chord.pitch_classes]
+    # The first chord is the likeliest tonic, and `find_key` favours the note that comes last.
+    after = sounding[-1][1]
+    notes += [Note(a, b, chord.root) for a, b, chord in sounding]
+    return find_key([*notes, Note(after, after + 4, sounding[0][2].root)])
