@@ -94,7 +94,7 @@ class Instruments:
         """How loud the instrument is in the middle of its range; 0 if the SoundFont lacks it."""
         if program not in self._levels:
             sound = self._held(program, 40 if program in _BASSES else 60)[: self.rate_hz // 2]
-            self._levels[program] = float(sound.std()) * (0.5 if program in _BASSES else 1)
+            self._levels[program] = float(sound.std()) * (0.6 if program in _BASSES else 1)
         return self._levels[program]
 
     def _held(self, program: int, pitch: int) -> np.ndarray:
