@@ -24,3 +24,12 @@ def open_output(**options: Any) -> Any:
         return sounddevice.OutputStream(device=device, channels=2, dtype="float32", **options)
     except sounddevice.PortAudioError as error:
         raise SidemanError(f"can't open the sound device: {error.args[0]}") from error
+
+
+def start(stream: Any) -> None:
+    import sounddevice
+
+    try:
+        stream.start()
+    except sounddevice.PortAudioError as error:
+        raise SidemanError(f"can't start the sound device: {error.args[0]}") from error

@@ -1,36 +1,29 @@
-"""The sound of each key of each General MIDI instrument, rendered once from a SoundFont.
-
-symusic's synthesiser ignores velocity and the pedal, sustains a piano for ever and cuts a note
-dead at its end. So it is asked only for plain held tones, and the mixer plays those.
-"""
+"""The held sound of each key of each General MIDI instrument, rendered once from a SoundFont."""
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from sideman.audio.soundfont import Generator, Layer, SoundFont, Zone
 from sideman.errors import SidemanError
 from sideman.storage import home
 
 DRUM_KIT = 128
 _TONE_S, _LOOP_S, _CROSSFADE_S = 2.5, 1.0, 0.1
-# SoundFonts differ by 15 dB between a piano and an organ, so each is brought to this RMS level.
-_LEVEL = 0.05
+# The mixer makes every dynamic from this one.
+_VELOCITY = 96
+# A SoundFont's piano and organ can differ by 15 dB, so each instrument is brought to an RMS level.
+_LEVEL, _BASS_LEVEL, _KICK_LEVEL = 0.05, 0.08, 0.04
 _BASSES = (*range(32, 40), 43)
+# A tone that keeps this much of its level over a loop is taken to be steady.
+_STEADY = 0.85
 # About a megabyte each.
 _KEPT_TONES = 256
-# Seconds for struck and plucked sounds to fall to a third, over the sample's own decay.
-_DECAYS_S = (
-    (range(0, 16), 3.0),  # pianos and tuned percussion
-    (range(24, 38), 3.0),  # guitars and basses
-    (range(45, 48), 1.0),  # pizzicato, harp and timpani
-    (range(104, 109), 2.0),  # sitar to kalimba
-    (range(112, 119), 1.0),  # percussive
-    (range(DRUM_KIT, DRUM_KIT + 1), 0.6),
-)
+_DAMAGE = (ValueError, LookupError, ArithmeticError, RuntimeError)
 
 
 class Tone(NamedTuple):
@@ -58,63 +51,83 @@ def soundfont_path() -> Path:
 
 
 class Instruments:
-    """`tone(program, pitch)` takes milliseconds the first time. For one thread at a time."""
+    """`tone(program, pitch)` takes a few milliseconds the first time, and is then kept."""
 
     def __init__(self, rate_hz: int, soundfont: Path | None = None) -> None:
-        import symusic
-
         self.rate_hz = rate_hz
-        self._path = soundfont or soundfont_path()
-        if not self._path.is_file():
-            raise SidemanError(f"there is no SoundFont at {self._path}")
+        path = soundfont or soundfont_path()
+        if not path.is_file():
+            raise SidemanError(f"there is no SoundFont at {path}")
+        self._complaint = f"{path} is not a SoundFont, or is damaged"
         try:
-            self._synthesizer = symusic.Synthesizer(str(self._path), rate_hz)
-        except (RuntimeError, ValueError, MemoryError) as error:
-            raise SidemanError(f"{self._path} is not a SoundFont, or is damaged") from error
-        self._levels: dict[int, float] = {}
+            self._font = SoundFont(path)
+            self._first_preset = min(self._font.presets)
+        except _DAMAGE as error:
+            raise SidemanError(self._complaint) from error
         self.tone = lru_cache(_KEPT_TONES)(self._tone)
+        self._gain = cache(self._levelling_gain)
 
     def _tone(self, program: int, pitch: int) -> Tone:
-        gain = 1.0
-        if program != DRUM_KIT:
-            # A SoundFont of one piano is common, and better heard than a silent bass.
-            program = program if self._level(program) else 0
-            gain = min(4.0, _LEVEL / (self._level(program) or _LEVEL))
-        count = round(_TONE_S * self.rate_hz)
-        frames = np.zeros((count, 2), np.float32)
-        held = self._held(program, pitch)[:count]
-        frames[: len(held)] = gain * held
-        decay_s = next((seconds for kind, seconds in _DECAYS_S if program in kind), np.inf)
-        loop = _close_loop(frames, self.rate_hz)
-        frames *= np.exp(np.arange(count, dtype=np.float32) / (-decay_s * self.rate_hz))[:, None]
-        fade = float(np.exp(-loop / (decay_s * self.rate_hz)))
-        return Tone(frames, loop, fade, program == DRUM_KIT)
+        frames = self._held(program, pitch, _TONE_S)
+        frames *= self._gain(program)
+        return Tone(frames, *_close_loop(frames, self.rate_hz), program == DRUM_KIT)
 
-    def _level(self, program: int) -> float:
-        """How loud the instrument is in the middle of its range; 0 if the SoundFont lacks it."""
-        if program not in self._levels:
-            sound = self._held(program, 40 if program in _BASSES else 60)[: self.rate_hz // 2]
-            self._levels[program] = float(sound.std()) * (0.6 if program in _BASSES else 1)
-        return self._levels[program]
+    def _levelling_gain(self, program: int) -> float:
+        pitch, wanted = (40, _BASS_LEVEL) if program in _BASSES else (60, _LEVEL)
+        if program == DRUM_KIT:
+            pitch, wanted = 36, _KICK_LEVEL
+        level = float(self._held(program, pitch, 0.5).std())
+        return min(8.0, wanted / level) if level else 1.0
 
-    def _held(self, program: int, pitch: int) -> np.ndarray:
-        import symusic
-
-        track = symusic.Track("", program % DRUM_KIT, program == DRUM_KIT, ttype="second")
-        track.notes.append(symusic.Note(0.0, _TONE_S, pitch, 100, ttype="second"))
-        score = symusic.Score(480, ttype="second")
-        score.tracks.append(track)
-        return self._synthesizer.render(score, True).T
+    def _held(self, program: int, pitch: int, length_s: float) -> np.ndarray:
+        preset = (DRUM_KIT, 0) if program == DRUM_KIT else (0, program)
+        # A SoundFont of one piano is common, and better heard than a silent bass.
+        if preset not in self._font.presets and program != DRUM_KIT:
+            preset = self._first_preset
+        times_s = np.arange(round(length_s * self.rate_hz)) / self.rate_hz
+        frames = np.zeros((len(times_s), 2), np.float32)
+        try:
+            for layer in self._font.layers(*preset, pitch, _VELOCITY):
+                sound = _resampled(layer, times_s) * _envelope(layer.settings, pitch, times_s)
+                angle = np.pi / 2 * (0.5 + np.clip(layer.settings[Generator.PAN] / 1000, -0.5, 0.5))
+                frames[:, 0] += np.cos(angle) * sound
+                frames[:, 1] += np.sin(angle) * sound
+        except _DAMAGE as error:
+            raise SidemanError(self._complaint) from error
+        return frames
 
 
-def _close_loop(frames: np.ndarray, rate_hz: int) -> int:
-    """Blends the end of `frames` into an earlier stretch that is in phase; returns the distance."""
+def _resampled(layer: Layer, times_s: np.ndarray) -> np.ndarray:
+    frames, rate_hz, loop, _ = layer
+    places = times_s * rate_hz
+    if loop and loop.stop <= len(frames):
+        frames = np.append(frames[: loop.stop], frames[loop.start])
+        places -= len(loop) * np.maximum(0, np.floor((places - loop.start) / len(loop)))
+    return np.interp(places, np.arange(len(frames)), frames / 32768, right=0)
+
+
+def _envelope(zone: Zone, pitch: int, times_s: np.ndarray) -> np.ndarray:
+    """A straight rise, a hold, then 100 dB in the decay time down to the sustain level."""
+    attack_s = 2 ** (zone[Generator.ATTACK] / 1200)
+    hold_s = 2 ** ((zone[Generator.HOLD] + (60 - pitch) * zone[Generator.KEY_TO_HOLD]) / 1200)
+    decay_s = 2 ** ((zone[Generator.DECAY] + (60 - pitch) * zone[Generator.KEY_TO_DECAY]) / 1200)
+    floor_db = np.clip(zone[Generator.SUSTAIN] / 10, 0, 100)
+    fallen_db = np.clip((times_s - attack_s - hold_s) * (100 / decay_s), 0, floor_db)
+    # Fonts are voiced for the Sound Blaster, which took 0.4 of the attenuation that they state.
+    fallen_db += max(0, 0.04 * zone[Generator.ATTENUATION])
+    return np.minimum(1, times_s / attack_s) * np.exp(fallen_db * (-np.log(10) / 20))
+
+
+def _close_loop(frames: np.ndarray, rate_hz: int) -> tuple[int, float]:
+    """Blends the end of `frames` into an earlier stretch that is in phase with it. Returns how
+    far back that is, and how much the tone has faded since."""
     width, nearest = round(_CROSSFADE_S * rate_hz), round(_LOOP_S * rate_hz)
     # Wide enough for a whole period of the lowest bass note.
     window = rate_hz // 40
-    left = np.ascontiguousarray(frames[:, 0])
-    likeness = np.correlate(left[-nearest - 2 * window : -nearest], left[-window:])
-    loop = nearest + window - int(likeness.argmax())
+    mono = frames[-nearest - 2 * window :].sum(axis=1)
+    loop = nearest + window - int(np.correlate(mono[: 2 * window], mono[-window:]).argmax())
+    kept = float(frames[-loop:].std() / (frames[-2 * loop : -loop].std() + 1e-9))
+    fade = 1.0 if kept > _STEADY else kept
     blend = np.linspace(0, 1, width, dtype=np.float32)[:, None]
-    frames[-width:] += blend * (frames[-loop - width : -loop] - frames[-width:])
-    return loop
+    frames[-width:] += blend * (fade * frames[-loop - width : -loop] - frames[-width:])
+    return loop, fade

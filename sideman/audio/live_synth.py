@@ -1,7 +1,7 @@
 """The built-in synth as a MIDI instrument, so that a player with no DAW hears the band."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Lock, Thread
@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from sideman.audio.device import open_output
+from sideman.audio.device import open_output, start
 from sideman.audio.instruments import DRUM_KIT, Instruments
 from sideman.audio.mixer import Mixer
+from sideman.errors import SidemanError
 from sideman.music.notes import DRUM_CHANNEL
 
 _NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE, _PROGRAM_CHANGE = 0x80, 0x90, 0xB0, 0xC0
@@ -80,7 +81,7 @@ class LiveSynth:
             instruments = Instruments(round(self._stream.samplerate), soundfont)
             self._instrument = MidiInstrument(instruments, programs)
             self._instrument.prepare()
-            self._stream.start()
+            start(self._stream)
             undo.pop_all()
         self._messages: SimpleQueue[bytes | None] = SimpleQueue()
         self._listener = Thread(target=self._listen, name="live synth", daemon=True)
@@ -98,7 +99,9 @@ class LiveSynth:
     def _listen(self) -> None:
         # A tone not heard before is rendered here, where it holds up neither sender nor sound.
         for message in iter(self._messages.get, None):
-            self._instrument.handle(message)
+            # One damaged sample in the user's SoundFont must not leave other notes stuck.
+            with suppress(SidemanError):
+                self._instrument.handle(message)
 
     def _fill(self, out: np.ndarray, count: int, _time: Any, _status: Any) -> None:
         out[:] = self._instrument.render(count)

@@ -14,8 +14,8 @@ CEILING = 0.9
 _VOLUME, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 7, 120, 121, 123
 _DEFAULT_VOLUME = 100
 # Brings the band at its usual strength to a few decibels under the ceiling.
-_MASTER_GAIN = 1.2
-_RELEASE_S, _DRUM_RING_S = 0.12, 1.35
+_MASTER_GAIN = 1.7
+_RELEASE_S, _DRUM_RING_S = 0.18, 1.3
 _RECOVERY_S = 2.0
 _INAUDIBLE = 1e-4
 
