@@ -8,7 +8,8 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import symusic
+
+from sideman.music.reading import read_piece
 
 TEMPO_BANDS = ((40, 76), (76, 100), (100, 200))
 SIXTEENTHS = 16
@@ -23,12 +24,13 @@ def read_song(folder: Path) -> tuple[float, np.ndarray] | None:
     if len(run) < 16:
         return None
     beats_s = beats[run[0] : run[-1] + 1, 0]
-    score = symusic.Score(folder / f"{folder.name}.mid", ttype="second")
-    notes = next(track for track in score.tracks if track.name == "PIANO").notes.numpy()
-    place = 4 * np.interp(notes["time"], beats_s, np.arange(len(beats_s)), -1, -1)
+    piece = read_piece(folder / f"{folder.name}.mid")
+    piano = next(track for track in piece.tracks if track.name == "PIANO")
+    start, _, pitch, velocity = np.array(piano.notes).T
+    place = 4 * np.interp(piece.tempo.seconds_at(start), beats_s, np.arange(len(beats_s)), -1, -1)
     beat_s = float(np.median(np.diff(beats_s)))
     error_ms = (place - place.round()) * beat_s * 250
-    rows = np.column_stack([place.round(), error_ms, notes["pitch"], notes["velocity"]])
+    rows = np.column_stack([place.round(), error_ms, pitch, velocity])
     return 60 / beat_s, rows[place >= 0]
 
 

@@ -82,8 +82,13 @@ def kind_of(intervals: frozenset[int]) -> tuple[str, tuple[Degree, ...]]:
             for kind, degrees in options
             if _changed(_steps(_KINDS[kind]), degrees) == intervals
         ),
-        key=lambda option: sum(2 + (degree.action == "subtract") for degree in option[1]),
+        key=lambda option: sum(map(_awkwardness, option[1])),
     )
+
+
+def _awkwardness(degree: Degree) -> int:
+    # Programs disagree on whether an added seventh is major or minor.
+    return 9 if degree[:2] == ("add", 7) else 3 if degree.action == "subtract" else 2
 
 
 def _pitch_class(harmony: Element, name: str) -> int:

@@ -70,9 +70,12 @@ class Signs:
 
 @dataclass(eq=False)
 class _Repeat:
+    """After D.C. or D.S. the last ending is taken, unless the `way_out` is in another."""
+
     start: int
     end: int
     times: int
+    way_out: int = 0
 
 
 def playing_order(measures: Sequence[Signs], pickup: bool = False) -> list[int]:
@@ -85,7 +88,9 @@ def playing_order(measures: Sequence[Signs], pickup: bool = False) -> list[int]:
     while index < len(measures):
         repeat, signs = repeats.get(index), measures[index]
         returning = jump is not None and index <= jump
-        turn = (repeat.times if returning else turns.get(repeat, 1)) if repeat else 1
+        turn = 1
+        if repeat:
+            turn = (repeat.way_out or repeat.times) if returning else turns.get(repeat, 1)
         if index in endings and turn not in endings[index]:
             index += 1
             continue
@@ -96,7 +101,7 @@ def playing_order(measures: Sequence[Signs], pickup: bool = False) -> list[int]:
             break
         if jump is not None and returning and _leaves_for_coda(measures, index, jump):
             index, jump = _coda(measures, jump), None
-        elif repeat and signs.times and turn < repeat.times:
+        elif repeat and signs.times and not returning and turn < repeat.times:
             turns = {outer: n for outer, n in turns.items() if outer.end > repeat.end}
             index, turns[repeat] = repeat.start, turn + 1
         elif index not in taken and (target := _jump_target(measures, index)) is not None:
@@ -127,6 +132,8 @@ def _repeats(
         if repeat := repeats.get(index):
             again = max(endings[index]) + bool(signs.times) if index in endings else signs.times
             repeat.end, repeat.times = index, max(repeat.times, again)
+            if index in endings and signs.jumps & {"fine", "tocoda"}:
+                repeat.way_out = min(endings[index])
             if repeat.start <= max(strain, pickup):
                 strain = index + 1
         if signs.opens_repeat and carries_on:
@@ -136,14 +143,24 @@ def _repeats(
 
 def _endings(measures: Sequence[Signs]) -> dict[int, frozenset[int]]:
     """An ending runs up to the next of its set, however short its bracket is drawn."""
-    starts = [index for index, signs in enumerate(measures) if signs.ending]
+    sets: list[list[int]] = []
+    for index, signs in enumerate(measures):
+        if signs.ending:
+            if not sets or 1 in signs.ending:
+                sets.append([])
+            sets[-1].append(index)
     endings = {}
-    for start, after in zip(starts, [*starts[1:], len(measures)], strict=False):
-        end = after
-        if after == len(measures) or 1 in measures[after].ending:
-            closing = (i for i in range(start, after) if measures[i].closes_ending)
-            end = next(closing, start) + 1
-        endings.update(dict.fromkeys(range(start, end), measures[start].ending))
+    for starts, limit in zip(
+        sets, [*(later[0] for later in sets[1:]), len(measures)], strict=False
+    ):
+        numbers = [measures[start].ending for start in starts]
+        written = sorted(number for ending in numbers for number in ending)
+        # Misnumbered endings, such as 2 and 2, are played in turn so that none is lost.
+        if written != list(range(1, len(written) + 1)):
+            numbers = [frozenset({turn + 1}) for turn in range(len(starts))]
+        last = next((i for i in range(starts[-1], limit) if measures[i].closes_ending), starts[-1])
+        for start, end, ending in zip(starts, [*starts[1:], last + 1], numbers, strict=True):
+            endings.update(dict.fromkeys(range(start, end), ending))
     return endings
 
 

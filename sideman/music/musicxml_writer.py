@@ -50,6 +50,11 @@ def lead_sheet(
     player.partId, player.instrumentId, player.instrumentAbbreviation = "P1", "P1-I1", None
     measures[0].insert(0, player)
     music21.stream.makeNotation.makeAccidentalsInMeasureStream(part)
+    # Read back, a tie holds in music21 only if the notes at both ends state the same alteration.
+    for note in part[music21.note.Note]:
+        if note.tie and note.pitch.accidental is None:
+            note.pitch.accidental = music21.pitch.Accidental("natural")
+            note.pitch.accidental.displayStatus = False
     with warnings.catch_warnings(action="ignore"):
         music21.stream.makeNotation.makeBeams(part, inPlace=True)
     score = music21.stream.Score([part])
@@ -141,10 +146,7 @@ def _chord_symbol(chord: Chord | None, key: Key) -> Any:
         bass = symbol(chord, key).rpartition("/")[2]
         mark.bass(music21.pitch.Pitch(_music21_name(bass)), allow_add=True)
     mark.chordKind = kind
-    # With degrees, the notation program spells the whole symbol from them.
-    mark.chordKindStr = (
-        "" if degrees else suffix(chord.intervals).replace("♭", "b").replace("♯", "#")
-    )
+    mark.chordKindStr = suffix(chord.intervals).replace("♭", "b").replace("♯", "#")
     for action, number, alter in degrees:
         change = music21.harmony.ChordStepModification(action, number, alter)
         mark.addChordStepModification(change, updatePitches=False)
@@ -174,6 +176,9 @@ def _tidy(root: ElementTree.Element, title: str) -> None:
             parent[:] = [child for child in parent if child.tag != tag]
     for direction in root.iter("direction"):
         direction.set("placement", "above")
+    # The kind's text is the whole symbol already.
+    for degree in root.iter("degree"):
+        degree.set("print-object", "no")
     ElementTree.indent(root)
 
 

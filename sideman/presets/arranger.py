@@ -70,8 +70,8 @@ def play_bar(
     bar, strokes = cue.bar, bar_strokes(band, cue)
     here = _during(voicings, bar)
     upcoming = next(iter(_during(voicings, following.bar)), None) if following else None
-    hands = list(keys_hits(bar, strokes.get("keys", []), strokes.get("left", []), here))
-    line = list(bass_hits(band, bar, strokes.get("bass", []), here, upcoming))
+    hands = list(keys_hits(bar, strokes, here))
+    line = list(bass_hits(band, bar, strokes, here, upcoming))
     hands = [hit for hit in hands if not _is_pushed(cue, hit)]
     if following and (early := _pushes(band, following, voicings)):
         hands = _until(hands, early[0].stroke.start) + early
@@ -102,10 +102,7 @@ def _pushes(band: Band, cue: Cue, voicings: Sequence[Voicing]) -> list[Hit]:
     """The bar's first chord, struck an eighth before it and tied over."""
     if not cue.pushed:
         return []
-    strokes = bar_strokes(band, cue)
-    hits = keys_hits(
-        cue.bar, strokes.get("keys", []), strokes.get("left", []), _during(voicings, cue.bar)
-    )
+    hits = keys_hits(cue.bar, bar_strokes(band, cue), _during(voicings, cue.bar))
     start = cue.bar.start - (0.5 if cue.bar.meter.is_compound else 1 - band.groove.swing)
     return [
         Hit(Stroke(start, hit.stroke.end - MOST_SLIP, "X"), hit.pitches, start)

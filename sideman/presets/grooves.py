@@ -1,15 +1,25 @@
 """Finding grooves, ours and the user's, and choosing one that suits a song."""
 
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from sideman.errors import SidemanError, describe
 from sideman.music.meter import Meter
 from sideman.presets.groove import STYLES, Groove, parse_groove
-from sideman.storage import home, read_limited
+from sideman.storage import home, read_limited, write_atomically
 
-__all__ = ["AUTO", "Groove", "choose_groove", "groove_file", "load_grooves", "user_folder"]
+__all__ = [
+    "AUTO",
+    "Groove",
+    "choose_groove",
+    "copy_groove",
+    "groove_file",
+    "load_grooves",
+    "read_groove",
+    "user_folder",
+]
 
 AUTO = "auto"
 _BUILT_IN = Path(__file__).with_name("groove_files")
@@ -29,6 +39,23 @@ def groove_file(name: str) -> Path:
     return files[_known(name, files)]
 
 
+def read_groove(name: str) -> Groove:
+    """Reads that one file, so a mistake in another does no harm."""
+    return _read(name.casefold(), groove_file(name))
+
+
+def copy_groove(name: str, new_name: str) -> Path:
+    """Puts a copy in the user's folder for them to edit; never over one of their own."""
+    if not re.fullmatch(r"\w[\w -]{0,59}", new_name) or new_name.casefold() == AUTO:
+        raise SidemanError(f"{new_name!r} can't name a groove; use letters, digits and dashes")
+    source, path = groove_file(name), user_folder() / f"{new_name}.toml"
+    if (taken := _files().get(new_name.casefold())) and taken.parent == path.parent:
+        raise SidemanError(f"{taken} exists already; choose another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, source.read_bytes())
+    return path
+
+
 def choose_groove(
     name: str,
     meter: Meter,
@@ -45,9 +72,7 @@ def choose_groove(
         if not offered:
             raise SidemanError("no groove lists the styles that it suits; choose one by name")
         return max(offered, key=lambda groove: _suitability(groove, meter, bpm, style))
-    if grooves:
-        return grooves[_known(name, grooves)]
-    return _read(name.casefold(), groove_file(name))
+    return grooves[_known(name, grooves)] if grooves else read_groove(name)
 
 
 def _files() -> dict[str, Path]:

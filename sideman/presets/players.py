@@ -8,6 +8,7 @@ from sideman.music.meter import Bar
 from sideman.music.voicing import LOWEST_KEY, Voicing
 from sideman.presets.cues import SLIVER, Band
 from sideman.presets.patterns import Stroke
+from sideman.presets.rhythm import Lanes
 
 # From a bass guitar's low E.
 BASS_RANGE = range(28, 57)
@@ -24,13 +25,13 @@ class Hit(NamedTuple):
     earliest: float
 
 
-def keys_hits(
-    bar: Bar, right: list[Stroke], left: list[Stroke], voicings: Sequence[Voicing]
-) -> Iterator[Hit]:
+def keys_hits(bar: Bar, lanes: Lanes, voicings: Sequence[Voicing]) -> Iterator[Hit]:
+    """A chord that falls between the strokes is struck where it begins, so that none is missed."""
+    hands = [lanes[hand] for hand in ("keys", "left") if hand in lanes]
     for voicing in voicings:
         start, end = max(voicing.start, bar.start), min(voicing.end, bar.end)
-        strokes = _within(right, start, end) + _within(left, start, end)
-        if not strokes and (right or left) and voicing.start > bar.start - SLIVER:
+        strokes = [stroke for hand in hands for stroke in _within(hand, start, end)]
+        if not strokes and hands and voicing.start > bar.start - SLIVER:
             strokes = [Stroke(start, end, "x")]
         for stroke in strokes:
             # The notes of a broken chord are left to ring, as under the pedal.
@@ -39,13 +40,13 @@ def keys_hits(
 
 
 def bass_hits(
-    band: Band, bar: Bar, line: list[Stroke], voicings: Sequence[Voicing], upcoming: Voicing | None
+    band: Band, bar: Bar, lanes: Lanes, voicings: Sequence[Voicing], upcoming: Voicing | None
 ) -> Iterator[Hit]:
     """Every chord opens on its bass note. `upcoming` is the chord after the bar, if known."""
     for voicing, after in zip(voicings, [*voicings[1:], upcoming], strict=False):
         start, end = max(voicing.start, bar.start), min(voicing.end, bar.end)
-        strokes = _within(line, start, end)
-        if line and voicing.start > bar.start - SLIVER:
+        strokes = _within(lanes.get("bass", []), start, end)
+        if "bass" in lanes and voicing.start > bar.start - SLIVER:
             if not strokes or strokes[0].start > start:
                 strokes.insert(0, Stroke(start, strokes[0].start if strokes else end, "R"))
             if strokes[0].sign not in "Rr":

@@ -13,13 +13,16 @@ _PLAIN, _BARE = 0.35, 0.15
 _FLAT_OUT = 0.8
 
 
+# The strokes of `keys`, `left`, `bass` and each drum that plays.
+Lanes = dict[str, list[Stroke]]
+
+
 def energy(band: Band, cue: Cue) -> float:
     """The intensity, raised for a chorus and swelling a little through every four bars."""
     return band.intensity + _LIFTS.get(cue.section or "", 0) + 0.015 * (cue.number % 4)
 
 
-def bar_strokes(band: Band, cue: Cue) -> dict[str, list[Stroke]]:
-    """The strokes of `keys`, `left`, `bass` and each drum that plays."""
+def bar_strokes(band: Band, cue: Cue) -> Lanes:
     groove, count = band.groove, len(cue.bar.meter.pulses)
     lanes: dict[str, Beats] = {}
     for lane, beats in _chosen(band, cue, _form(band, cue)).items():
