@@ -61,9 +61,7 @@ class Crew:
         """Restarts whatever has died or hung, and says so."""
         notices = []
         if trouble := self.models.check(now):
-            notices.append(
-                f"The chord model is being restarted: {trouble}. The band plays on."
-            )
+            notices.append(f"The chord model is being restarted: {trouble}. The band plays on.")
         if self.synth and (trouble := self.synth.check(now)):
             self._synth_programs = ()
             if trouble != self.sound_trouble:

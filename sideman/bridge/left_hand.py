@@ -9,6 +9,8 @@ from sideman.music.chords import QUALITIES, Chord
 _TOGETHER_S = 0.012
 # A rolled chord leaves up to this long between keys, and a legato change overlaps by as much.
 _ROLL_S = 0.15
+# Fingers leave a chord within this time of one another.
+_LIFTING_S = 0.03
 # Commonest first, which settles a tie: C E G A over E is A minor seventh, not C sixth.
 _NAMES = (
     *("maj", "min", "7", "min7", "maj7", "sus4", "dim", "hdim7", "dim7", "aug", "maj6", "min6"),
@@ -67,7 +69,10 @@ def recognise(pitches: Collection[int]) -> Chord | None:
 
 
 class LeftHand:
-    """A whole chord is named at once. One or two keys wait, since a roll may be under way."""
+    """A whole chord is named at once. One or two keys wait, since a roll may be under way.
+
+    Keys that are still down from the last chord count only once they have outlasted an overlap.
+    """
 
     def __init__(self) -> None:
         self.keys: set[int] = set()
@@ -81,18 +86,23 @@ class LeftHand:
         self.keys.add(pitch)
         self._gesture.add(pitch)
         self._struck_s = now
-        self._wait()
+        self.due_s = now + (_TOGETHER_S if self._is_whole else _ROLL_S)
 
     def lift(self, pitch: int, now: float) -> None:
         self.keys.discard(pitch)
-        if now - self._struck_s < _ROLL_S and pitch not in self._gesture:
-            self._wait()
+        if self.due_s < math.inf and self._gesture < self.keys and pitch not in self._gesture:
+            # The keys that stay are the new chord's, so there is no roll to wait for.
+            self.due_s = min(self.due_s, now + _LIFTING_S)
 
     def decide(self) -> Chord | None:
         """Call at `due_s`. None means that the keys spell no chord, so the last one stands."""
-        self.due_s = math.inf
+        overlap_ends_s, lingering = self._struck_s + _ROLL_S, self.keys - self._gesture
+        early = self._is_whole and self.due_s < overlap_ends_s
+        self.due_s = overlap_ends_s if early and lingering else math.inf
+        if early:
+            return recognise(self._gesture)
         return recognise(self.keys | self._gesture) or recognise(self._gesture)
 
-    def _wait(self) -> None:
-        whole = len({pitch % 12 for pitch in self.keys | self._gesture}) >= 3
-        self.due_s = self._struck_s + (_TOGETHER_S if whole else _ROLL_S)
+    @property
+    def _is_whole(self) -> bool:
+        return len({pitch % 12 for pitch in self._gesture}) >= 3

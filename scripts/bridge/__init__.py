@@ -1,0 +1,1 @@
+"""Trials of the daemon against real JACK programs. They need Linux and Debian's jackd2."""
