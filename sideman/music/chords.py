@@ -1,6 +1,7 @@
 """Chords as sets of intervals, and their labels in Harte syntax (ISMIR 2005)."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -125,3 +126,18 @@ def merged(spans: Iterable[ChordSpan]) -> tuple[ChordSpan, ...]:
         else:
             joined.append(span)
     return tuple(joined)
+
+
+def overlaid(chart: Iterable[ChordSpan], patches: Iterable[ChordSpan]) -> tuple[ChordSpan, ...]:
+    """The chart with `patches`, which don't overlap one another, laid over it exactly."""
+    ordered = sorted(patches, key=lambda patch: patch.start)
+    ends = [patch.end for patch in ordered]
+    kept = []
+    for start, end, chord in chart:
+        index = bisect_right(ends, start)
+        while index < len(ordered) and ordered[index].start < end:
+            kept.append(ChordSpan(start, ordered[index].start, chord))
+            start, index = ordered[index].end, index + 1
+        kept.append(ChordSpan(start, end, chord))
+    spans = (span for span in (*kept, *ordered) if span.end > span.start)
+    return tuple(sorted(spans, key=lambda span: span.start))

@@ -30,7 +30,8 @@ def parse_midi(content: bytes) -> Piece:
         tracks=tuple(track for chunk in chunks for track in _tracks(chunk, beats_at)),
         tempo=TempoMap.from_events((beats_at(tick), bpm) for tick, bpm in tempi),
         meters=MeterMap.from_events(
-            (beats_at(tick), Meter(payload[0], 2 ** payload[1]))
+            # abc2midi writes a time signature a tick late, which would shift every bar line.
+            (round(16 * beats_at(tick)) / 16, Meter(payload[0], 2 ** payload[1]))
             for tick, kind, payload in metas
             if kind == _TIME_SIGNATURE and len(payload) >= 2 and payload[0] and payload[1] <= 6
         ),

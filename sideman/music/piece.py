@@ -22,6 +22,8 @@ class Piece:
     chords: tuple[ChordSpan, ...] = ()
     key: Key | None = None
     ticks_per_beat: int = 960
+    # From a score: each bar's printed number, which starts again where a repeat goes back.
+    bar_numbers: tuple[int, ...] = ()
 
     @property
     def pitched_notes(self) -> list[Note]:

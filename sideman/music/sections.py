@@ -10,12 +10,13 @@ _SPELLINGS = {
     "postchorus": r"post\W*chorus",
     "chorus": r"chorus|refrain|refr[aã]o|hook|estribillo|coro|ritornello|ch$|サビ|副歌",
     "verse": r"verse|verso|vers|couplet|strophe|strofa|estrofa|vs?$|aメロ|主歌",
-    "bridge": r"bridge|middle\W*(?:8|eight)|puente|pont",
+    "bridge": r"bridge|middle(?:\W*eight|$)|puente|pont",
     "intro": r"intro(?:duction)?",
     "outro": r"outro|ending|coda",
     "solo": r"solo",
     "interlude": r"interlude|instrumental|break(?:down)?",
 }
+_LONGEST_NAME = 200
 
 
 class Section(NamedTuple):
@@ -31,11 +32,11 @@ class Marker(NamedTuple):
 
 def section_name(text: str) -> str | None:
     """`verse` for `Verse 1`, `[VERSE]` or `2nd verse`; None if the text names no known section."""
-    words = re.sub(r"[\W\d]+$", "", text.casefold().replace("_", " ").replace("8", " eight"))
+    words = re.sub(r"[\W\d]+$", "", text[:_LONGEST_NAME].casefold().replace("_", " "))
     for name, spellings in _SPELLINGS.items():
-        if re.search(rf"(?<![^\W\d])(?:{spellings})(?![^\W\d])", words.removesuffix(" eight")):
+        if re.search(rf"(?<![^\W\d])(?:{spellings})(?![^\W\d])", words):
             return name
-    return "bridge" if re.search(_SPELLINGS["bridge"], words) else None
+    return None
 
 
 def sections_from(markers: Iterable[Marker], end: float) -> tuple[Section, ...]:

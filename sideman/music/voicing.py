@@ -68,7 +68,7 @@ def _shapes(root: int, intervals: frozenset[int]) -> tuple[np.ndarray, np.ndarra
             steps.discard(spare % 12)
     classes = {(root + step) % 12 for step in sorted(steps)[:5]}
     pitches = [pitch for pitch in range(LOWEST_KEY, HIGHEST_KEY + 1) if pitch % 12 in classes]
-    sizes = {1: (2,), 2: (3,), 3: (3, 4)}.get(len(classes), (len(classes),))
+    sizes = {1: (1, 2), 2: (2, 3), 3: (3, 4)}.get(len(classes), (len(classes),))
     shapes = [
         shape
         for size in sizes
