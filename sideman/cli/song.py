@@ -20,6 +20,7 @@ from sideman.songs.history import History
 from sideman.songs.opening import kind_of, open_history
 from sideman.songs.places import bar_indexes, section_index, stretch
 from sideman.songs.song import Song
+from sideman.songs.suggesting import other_chords, regenerate
 
 # Each action's arguments, as argparse counts them, and what it does.
 _ACTIONS: dict[str, tuple[dict[str, Any], str]] = {
@@ -133,7 +134,7 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
     bars = bar_indexes(song, [args.bar] if "bar" in args else getattr(args, "places", ["all"]))
     match args.action:
         case "regenerate":
-            return edits.regenerate(song, bars, seed)
+            return regenerate(song, bars, seed)
         case "type":
             typed = [word[0].upper() + word[1:] for text in args.chords for word in text.split()]
             return edits.set_chords(song, *stretch(song, args.place), [*map(parse_symbol, typed)])
@@ -166,7 +167,7 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
 def _offers(song: Song, args: argparse.Namespace) -> list[dict[str, Any]]:
     start, end = stretch(song, args.place)
     offers = []
-    for chord, chance in edits.other_chords(song, start, end, args.count):
+    for chord, chance in other_chords(song, start, end, args.count):
         _, _, label, symbol, numeral, clashes = describe_chord(song, ChordSpan(start, end, chord))
         rubbing = list(dict.fromkeys(note_name(song, note) for note in clashes))
         names = {"label": label, "symbol": symbol, "numeral": numeral}

@@ -13,6 +13,11 @@ _MAJOR_DEGREES = ("1", "♭2", "2", "♭3", "3", "4", "♯4", "5", "♭6", "6", 
 _MINOR_DEGREES = ("1", "♭2", "2", "3", "♯3", "4", "♯4", "5", "6", "♯6", "7", "♯7")
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII")
 _SIGNS = ((r"^m(\d+)♭5", r"ø\1"), ("^dim", "°"), ("^aug", "+"), ("^m(?!aj)", ""))
+# The triads of C major, and of C minor with both its dominants, each named as a key would be.
+_OWN_TRIADS = tuple(
+    tuple(map(Key.parse, names.split()))
+    for names in ("C Dm Em F G Am Bm", "Cm Dm Eb Fm Gm G Ab Bb")
+)
 # In quarter notes. Fingers lift early, so these are a little under a beat and half a beat.
 _HELD, _BRIEF = 0.8, 0.4
 
@@ -30,6 +35,26 @@ def numeral(chord: Chord | None, key: Key) -> str:
         rest = re.sub(spelling, sign, rest)
     bass = f"/{degrees[(chord.bass - key.tonic) % 12]}" if chord.inversion else ""
     return degree[:-1] + roman + rest + bass
+
+
+def key_of(chart: Sequence[ChordSpan]) -> Key:
+    """The key that owns most of the chart's triads, with a nod to the first and last chords."""
+    heard: dict[Key, float] = {}
+    triads = [
+        (Key(chord.root, 3 in chord.intervals and 4 not in chord.intervals), end - start)
+        for start, end, chord in chart
+        if chord
+    ]
+    for triad, length in triads:
+        heard[triad] = heard.get(triad, 0) + length
+    total = sum(heard.values())
+
+    def fit(key: Key) -> float:
+        own = {triad.transposed(key.tonic) for triad in _OWN_TRIADS[key.minor]}
+        owned = sum(length for triad, length in heard.items() if triad in own) + heard[key] / 10
+        return owned / total + 0.15 * (key == triads[0][0]) + 0.1 * (key == triads[-1][0])
+
+    return max(heard, key=fit, default=Key(0))
 
 
 def clashes(span: ChordSpan, line: Sequence[Note]) -> tuple[Note, ...]:

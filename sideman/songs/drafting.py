@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sideman.errors import SidemanError
+from sideman.models.beat import on_the_beat
 from sideman.models.chords import Harmony, Taste, harmonize
 from sideman.music.charts.chart import Chart
 from sideman.music.chords import ChordSpan, merged
-from sideman.music.free_time import on_the_beat
 from sideman.music.keys import Key
 from sideman.music.melody import Melody, choose_track, melody_of
 from sideman.music.meter import Bar, Meter

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from sideman.errors import SidemanError
+from sideman.music.analysis import key_of
 from sideman.music.charts.chart import Chart
 from sideman.music.charts.reader import load_chart
-from sideman.music.chords import ChordSpan
-from sideman.music.keys import Key, find_key
 from sideman.music.melody import choose_track
-from sideman.music.notes import Note
 from sideman.music.piece import Piece
 from sideman.music.reading import read_piece
 from sideman.music.sections import Section, sections_from
@@ -80,7 +78,7 @@ def song_of_chart(chart: Chart, title: str) -> Song:
             for start, end, name in sections
         ),
         chords=chart.chords,
-        keys=((0.0, chart.key or _key_of(chart.chords)),),
+        keys=((0.0, chart.key or key_of(chart.chords)),),
         tempo=chart.tempo or TempoMap(),
         meters=chart.meters,
     )
@@ -96,15 +94,3 @@ def song_of_lead_sheet(piece: Piece, title: str) -> Song:
     chart = Chart(with_silence(piece.chords, end), end, sections, piece.meters, piece.tempo)
     song = song_of_chart(chart, title)
     return replace(song, played=piece.tracks[choose_track(piece)]) if piece.pitched_notes else song
-
-
-def _key_of(chords: tuple[ChordSpan, ...]) -> Key:
-    """The key that best fits the chords' notes, with their roots counted twice."""
-    sounding = [(start, end, chord) for start, end, chord in chords if chord]
-    if not sounding:
-        return Key(0)
-    notes = [Note(a, b, tone) for a, b, chord in sounding for tone in chord.pitch_classes]
-    # The first chord is the likeliest tonic, and `find_key` favours the note that comes last.
-    after = sounding[-1][1]
-    notes += [Note(a, b, chord.root) for a, b, chord in sounding]
-    return find_key([*notes, Note(after, after + 4, sounding[0][2].root)])

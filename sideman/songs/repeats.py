@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from sideman.music.chords import ChordSpan
 from sideman.songs.song import Song
-from sideman.songs.spans import shifted
+from sideman.songs.spans import shifted, within
 
 
 def first_of_each(families: Iterable[Hashable]) -> tuple[int, ...]:
@@ -26,11 +26,11 @@ def twins(song: Song, bars: Iterable[int]) -> dict[int, int]:
     }
 
 
-def echoed(song: Song, spans: Sequence[ChordSpan], source: int, twin: int) -> list[ChordSpan]:
+def echoed(song: Song, chords: Sequence[ChordSpan], source: int, twin: int) -> list[ChordSpan]:
     """Chords of the bar `source` as its twin has them: a chorus may come back in another key."""
-    here, there = song.bars[source].start, song.bars[twin].start
+    (here, end, _), there = song.bars[source], song.bars[twin].start
     semitones = song.key_at(there).relative_major - song.key_at(here).relative_major
-    return shifted(spans, there - here, semitones)
+    return shifted(within(chords, here, end), there - here, semitones)
 
 
 def _place(song: Song, bar: int) -> tuple[int, int, float]:

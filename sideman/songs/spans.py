@@ -19,6 +19,12 @@ def within(chords: Sequence[ChordSpan], start: float, end: float) -> list[ChordS
     ]
 
 
+def in_bars(
+    chords: Sequence[ChordSpan], bars: Sequence[Bar], chosen: Iterable[int]
+) -> list[ChordSpan]:
+    return [span for index in sorted(chosen) for span in within(chords, *bars[index][:2])]
+
+
 def shifted(chords: Iterable[ChordSpan], by: float, semitones: int = 0) -> list[ChordSpan]:
     # Rounding keeps a third of a bar in one place equal to a third of a bar in another.
     return [

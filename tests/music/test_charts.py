@@ -90,6 +90,8 @@ def test_one_progression_however_it_is_typed(text):
         ("D\n3/4 of the way there\nG", "D G"),
         ("| D7(b9, #11) | D6/9 | D-7 G- |", "D7♭9♯11 D6/9 Dm7:2 Gm:2"),
         ("| [D]Slack | water [G] [A] |", "D G:2 A:2"),
+        ("| D7 (b9) | Am (maj7) | D//G |", "D7♭9 Am(maj7) D:3 G:1"),
+        ("Page 1/2\nD\nB-b-baby, watch your\nG\nhead", "D G"),
         ("| Do | Go |", "Ddim Gdim"),
     ],
 )
@@ -101,6 +103,7 @@ def test_chords_get_the_beats_they_were_given(text, expected):
     ("text", "expected"),
     [
         ("||: D | G :|| x3\nA", "D G D G D G A"),
+        ("|: D | G x3 :| A", "D G D G D G A"),
         ("𝄆 D | G 𝄇 A", "D G D G A"),
         ("| A |: D | G :||: E | F :|", "A D G D G E F E F"),
         ("|: D | G |\n| A | E :| (2x)", "D G A E D G A E"),

@@ -83,6 +83,8 @@ def split_heading(line: str, *, sung: bool, lettered: bool) -> tuple[str, str] |
         label, rest = line[:end], line[end:]
         if rest.strip() and re.search(r" [A-G]$", label):
             continue
+        if sung and label.islower() and name_for(label) not in ("verse", "chorus"):
+            continue
         if is_section(label) and not _has_chords(label) and _is_signs(rest):
             return label, rest
     return None

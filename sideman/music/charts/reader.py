@@ -64,7 +64,7 @@ class _Reader:
         self.form.meter = meter
         self.title, self.capo, self.transpose = "", 0, 0
         self.key: Key | None = None
-        self._lettered = _uses_rehearsal_letters(lines)
+        self._lettered = any(map(_LETTER.match, lines)) and _uses_rehearsal_letters(lines)
         self._listed: list[Sign] = []
         self._skipping: str | None = None
         # What the line before was: "chords", "heading", "words", "blank", or "" at the top.
@@ -84,7 +84,8 @@ class _Reader:
             self.form.end_paragraph()
             self._above = self._above and "blank"
         elif comment := re.match(r"#+|//+(?= ?[^\s/])", line):
-            if is_section(line[comment.end() :]):
+            # A heading in Markdown, and not a comment such as the numerals `I V I`.
+            if re.search(r"[^\W\d]{4}", line) and is_section(line[comment.end() :]):
                 self._begin(heading_for(line[comment.end() :]))
         elif (title := settings.title_of(line)) is not None:
             self.title, self._above = title, "words"

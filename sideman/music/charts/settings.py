@@ -15,7 +15,7 @@ _SETTING = re.compile(
         |(?:♩|\bq)\s?=\s?(?P<tempo_3>{_NUMBER})
         |(?:♩|\bq)\.\s?=\s?(?P<dotted>{_NUMBER})
         |\b(?:time(?:\ sig(?:nature)?)?|met(?:er|re)){_IS}(?P<time>[0-9]+\s?/\s?[0-9]+)
-        |(?P<time_2>{METER})(?:\ time)?
+        |(?<!page\ )(?P<time_2>{METER})(?:\ time)?
         |\bcapo\b[^0-9|]{{0,14}}(?P<capo>[0-9]{{1,2}})(?:st|nd|rd|th)?(?:\ fret)?""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -15,6 +15,7 @@ COUNT = (
 )
 _END = r"(?=[\s|:,;.()\[\]]|$)"
 _QUALITY = r"(?:major|minor|maj|min|dim|aug|sus|add)(?:[0-9]|\b)"
+_ALTERATION = r"(?:[b#♭♯+-][0-9]|(?:maj|M|add ?|no ?|omit ?)[0-9]|(?:sus[24]?|alt|[679]|1[13])\))"
 _DIRECTIONS = (
     r"let (?:it )?ring(?: out)?|(?:and |to )?fade(?: ?out)?|hold|stop|riff(?: ?[0-9])?|fill|pause"
     r"|rit|rall|a tempo|slowly|softly|muted?|palm mute|(?:single |one )?strum|once|end|etc|then"
@@ -42,7 +43,8 @@ _SIGN = re.compile(
             "aside": r"\([^()|]{0,200}\)",
             "direction": rf"(?i:{_DIRECTIONS}){_END}\.?|[()*~↓↑𝄐]",
             "word": rf"(?:[A-G][b#♭♯]? (?={_QUALITY}))?"
-            r"(?:\((?![x×][0-9]|[0-9]+[x×]|[A-G][^a])[^()|]{0,160}\)|:(?!\|)|[^\s|:,;()→>])+"
+            rf"(?:(?<=[A-Gm0-9b#♭♯]) (?=\({_ALTERATION})|"
+            r"\((?![x×][0-9]|[0-9]+[x×]|[A-G][^a])[^()|]{0,160}\)|:(?!\|)|[^\s|:,;()→>])+"
             r"(?:\([^\s|]*(?<!\))(?=[\s|]|$))?",
         }.items()
     )
@@ -72,7 +74,9 @@ class Sign(NamedTuple):
 
 def read_signs(line: str) -> list[Sign]:
     line = re.sub(r"\[:|:\]", lambda sign: "|:" if sign[0] == "[:" else ":|", line)
-    signs = list(_signs(line.translate(_GLYPHS)))
+    # A count just inside a repeat sign is that repeat's.
+    line = re.sub(r"(\(?[x×][0-9]{1,6}\)?) ?(:\|+)", r"\2 \1 ", line.translate(_GLYPHS))
+    signs = list(_signs(line))
     return _capitalised(signs) or signs
 
 
@@ -128,14 +132,12 @@ def _aside(text: str) -> list[Sign]:
 
 
 def _word(text: str) -> list[Sign]:
-    if len(text) > _LONGEST_WORD:
-        parts = re.split(r"[-–—](?=[A-G])", text)
-        return _chords(parts) or [Sign("word", text)]
-    if found := _chords([text]) or _chords(re.split(r"[-–—]+(?=[A-G])", text)):
+    parts = re.split(r"[-–—]+(?=[A-G])|(?<=//)(?=[A-G])", text)
+    if text[0] in "ABCDEFGNn" and (found := _chords([text]) or _chords(parts)):
         return found
-    first = re.split(r"[-–—]", text)[0]
-    joined = first != text and first not in _WORDLIKE and _chords([first])
-    return [Sign("misspelt" if joined or _MISSPELT.fullmatch(text) else "word", text)]
+    joined = len(parts) > 1 and any(_chords([part]) for part in set(parts) - _WORDLIKE)
+    misspelt = joined or (len(text) <= _LONGEST_WORD and _MISSPELT.fullmatch(text))
+    return [Sign("misspelt" if misspelt else "word", text)]
 
 
 def _chords(texts: Sequence[str]) -> list[Sign]:
