@@ -1,0 +1,62 @@
+"""Reading a recording as blocks of mono samples, at the rate that the caller works in."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from sideman.errors import SidemanError
+
+MAX_HOURS = 2
+# Those that can't be decoded are here too, so that their owner is told how to convert them.
+AUDIO_SUFFIXES = frozenset(
+    {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".caf"}
+    | {".m4a", ".aac", ".mp4", ".mov", ".wma", ".webm"}
+)
+# The last two are an MPEG layer III frame and the first box of an MP4 file.
+_AUDIO_OPENING = re.compile(
+    rb"(RIFF|RF64)....WAVE|FORM....AIF|fLaC|OggS|ID3|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]|....ftyp", re.S
+)
+_BLOCK_SAMPLES = 1 << 18
+
+
+def is_audio(path: Path) -> bool:
+    """By what the file holds, or by its name where that is not telling."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        opening = file.read(12)
+    named = path.suffix.lower() in AUDIO_SUFFIXES and not opening.startswith(b"MThd")
+    return named or bool(_AUDIO_OPENING.match(opening))
+
+
+def read_blocks(path: Path, rate_hz: int) -> Iterator[np.ndarray]:
+    """Float32 blocks of a few seconds at most. Raises SidemanError or OSError."""
+    import soundfile
+    import soxr
+
+    with path.open("rb") as file:
+        if not file.peek(1):
+            raise SidemanError("the file is empty")
+        try:
+            sound = soundfile.SoundFile(file)
+        except soundfile.LibsndfileError as error:
+            raise SidemanError(
+                "this is not WAV, FLAC, OGG or MP3 audio, or it is damaged; "
+                "export it as WAV, or convert it with: ffmpeg -i FILE out.wav"
+            ) from error
+        with sound:
+            if sound.frames > MAX_HOURS * 3600 * sound.samplerate:
+                raise SidemanError(f"the recording is over the limit of {MAX_HOURS} hours")
+            resampler = soxr.ResampleStream(sound.samplerate, rate_hz, 1, dtype="float32")
+            size = min(4 * sound.samplerate, _BLOCK_SAMPLES // sound.channels)
+            last = False
+            while not last:
+                try:
+                    block = sound.read(size, dtype="float32", always_2d=True)
+                except soundfile.LibsndfileError as error:
+                    raise SidemanError("the recording is damaged or cut short") from error
+                last = len(block) < size
+                mono = np.nan_to_num(block, posinf=0, neginf=0).mean(axis=1)
+                yield resampler.resample_chunk(mono, last=last)
