@@ -31,7 +31,7 @@ def kind_of(path: Path) -> Kind:
     if path.is_file():
         with path.open("rb") as file:
             opening = file.read(64)
-    if document.FORMAT.encode() in opening or path.suffix.lower() == document.SUFFIX:
+    if f'"{document.FORMAT}"'.encode() in opening or path.suffix.lower() == document.SUFFIX:
         return "song"
     if opening.startswith(_MUSIC_OPENINGS) or path.suffix.lower() in _MUSIC_SUFFIXES:
         return "music"

@@ -73,17 +73,19 @@ def other_chords(song: Song, start: float, end: float, count: int = 8) -> list[t
 
 
 def _excerpt(song: Song, first: int, last: int) -> _Excerpt:
-    if not song.played.notes:
+    if not any(note.start < song.end for note in song.melody.notes):
         raise SidemanError("chords are written to fit a melody, and this song has none")
+    # In a long intro or solo, the excerpt reaches as far as the nearest bar with a note.
+    sung = (song.bar_at(note.start) for note in song.melody.notes)
+    nearest = min(sung, key=lambda bar: abs(bar - first))
+    first, last = min(first, nearest), max(last, nearest)
     near = range(max(0, first - _CONTEXT_BARS), min(len(song.bars), last + 1 + _CONTEXT_BARS))
     start, end = song.bars[near[0]].start, song.bars[near[-1]].end
     notes = tuple(
         note._replace(start=max(note.start, start) - start, end=min(note.end, end) - start)
         for note in song.melody.notes
-        if note.end > start and note.start < end
+        if (note.end > start or note.start >= start) and note.start < end
     )
-    if not notes:
-        raise SidemanError(f"there is no melody within {_CONTEXT_BARS} bars of there")
     melody = Melody(
         notes,
         TempoMap.constant(song.tempo.mean_bpm(start, end)),

@@ -244,7 +244,7 @@ def charts(draw):
     chords = st.none() | st.builds(Chord, st.integers(0, 11), qualities, st.integers(0, 11))
     spans = [ChordSpan(a / 4, b / 4, draw(chords)) for a, b in pairwise(edges)]
     cuts = sorted({0.0, *draw(st.sets(st.sampled_from(starts))), end})
-    names = st.sampled_from(["verse", "chorus", "prechorus", "part a", "big finish"])
+    names = st.sampled_from(["verse", "chorus", "prechorus", "part a", "strum part"])
     return Chart(
         chords=merged(span for span in spans if draw(st.integers(0, 9))),
         end=end,

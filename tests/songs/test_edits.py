@@ -57,6 +57,11 @@ def test_the_songs_own_cadence_outlives_a_new_first_chorus(song):
     assert (bar(after, 25), bar(after, 32)) == (bar(after, 9), "E♭")
 
 
+def test_a_long_intro_with_no_tune_can_be_regenerated(song):
+    late = replace(song, played=replace(song.played, notes=song.played.notes[-10:]))
+    assert 0 in edits.changed_bars(late, regenerate(late, [0], seed=1))
+
+
 def test_a_typed_chord_reaches_the_other_chorus_until_they_are_split(song):
     both = typed(song, "10", "Bb7 A7")
     assert bar(both, 10) == bar(both, 26) == "B♭7 A7"

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from sideman.music.charts.settings import take_settings
 from sideman.music.charts.signs import COUNT, METER, is_music, read_signs, times
 from sideman.music.sections import section_name
 
@@ -96,7 +97,10 @@ def _is_chords(text: str) -> bool:
 
 def _is_words(label: str) -> bool:
     """A name of the writer's own: neither chords, good or misspelt, nor a ChordPro annotation."""
-    return not label.startswith("*") and bool(name_for(label)) and not _is_chords(label)
+    name = name_for(label).capitalize()
+    if not name or label.startswith("*") or take_settings(name)[0]:
+        return False
+    return not _is_chords(label) and not _is_chords(name)
 
 
 def _has_chords(label: str) -> bool:

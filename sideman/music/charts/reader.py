@@ -120,7 +120,8 @@ class _Reader:
             self._set(name, value)
         if headed:
             self._read_music(rest.strip())
-        return bool(found) or (credit and "[" not in line[1:])
+        # `[Strum section]` is a heading, and `Tuned to [G]you` a lyric.
+        return bool(found) or (credit and "[" not in line[int(":" in line) :])
 
     def _read_music(self, line: str) -> None:
         above, self._above = self._above, "words"

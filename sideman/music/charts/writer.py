@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
 from sideman.music.analysis import numeral
-from sideman.music.charts.chart import MOST_SLOTS, Chart
+from sideman.music.charts.chart import FASTEST_BPM, MOST_SLOTS, SLOWEST_BPM, Chart
 from sideman.music.chords import Chord, ChordSpan
 from sideman.music.keys import Key
 from sideman.music.meter import Bar, Meter
@@ -59,8 +59,8 @@ def _head(chart: Chart, meter: Meter) -> list[str]:
     title = " ".join("".join(c if c.isprintable() else " " for c in chart.title).split())
     facts = [f"Key: {chart.key}"] if chart.key else []
     facts.append(f"Time: {meter}")
-    if chart.tempo:
-        facts.append(f"Tempo: {round(chart.tempo.mean_bpm(0, chart.end), 1):g}")
+    if chart.tempo and SLOWEST_BPM <= (bpm := chart.tempo.mean_bpm(0, chart.end)) <= FASTEST_BPM:
+        facts.append(f"Tempo: {round(bpm, 1):g}")
     return [f"Title: {title}"] * bool(title) + ["   ".join(facts)]
 
 
