@@ -2,12 +2,17 @@
 
 import json
 import os
+import zlib
 from datetime import datetime
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from sideman.errors import SidemanError
 
 FORMAT = 1
+
+
+class NewerTakeError(SidemanError):
+    """The sidecar is not damaged, and must not be rebuilt."""
 
 
 class Take(NamedTuple):
@@ -39,25 +44,33 @@ class Take(NamedTuple):
         return self.own_style or self.style
 
     @property
+    def short_id(self) -> str:
+        return self.id[-6:]
+
+    @property
     def when(self) -> datetime:
-        return datetime.fromisoformat(self.played_at).astimezone()
+        return datetime.fromisoformat(self.played_at)
 
     def matches(self, query: str) -> bool:
         """Whether every word of the query is in the name, style, reference, date or id."""
+        if not query:
+            return True
         fields = (self.name, self.tag, self.reference, self.played_at[:10], self.id)
         text = " ".join(filter(None, fields)).casefold()
         return all(word in text for word in query.casefold().split())
 
 
-_TYPES = {
-    name: {*(kinds := get_args(kind) or (kind,)), *([int] if float in kinds else [])}
-    for name, kind in Take.__annotations__.items()
-}
+# JSON may hold a whole number where a float is meant.
+_TYPES = [kind | int if issubclass(float, kind) else kind for kind in Take.__annotations__.values()]
 
 
-def new_id(played_at: datetime) -> str:
-    """People type the last four characters."""
-    return f"{played_at:%Y%m%d-%H%M%S}-{os.urandom(2).hex()}"
+def clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(round(seconds), 60))
+
+
+def new_id(played_at: datetime, content: bytes | None = None) -> str:
+    """People type the last six characters, which depend on `content` alone if there is any."""
+    return f"{played_at:%Y%m%d-%H%M%S}-{zlib.crc32(content or os.urandom(8)) >> 8:06x}"
 
 
 def sidecar_bytes(take: Take) -> bytes:
@@ -70,10 +83,16 @@ def parse_sidecar(take_id: str, content: bytes) -> Take:
     try:
         fields = json.loads(content)
         if fields.pop("format") > FORMAT:
-            raise SidemanError("the take was saved by a newer sideman; upgrade")
-        if all(type(value) in _TYPES[name] for name, value in fields.items()):
-            datetime.fromisoformat(fields["played_at"])
-            return Take(take_id, **fields)
-    except (ValueError, TypeError, KeyError, AttributeError):
+            raise NewerTakeError("the take was saved by a newer sideman; upgrade")
+        take = Take(take_id, **fields)
+        typed = all(map(isinstance, take, _TYPES))
+        if (
+            typed
+            and take.when.tzinfo
+            and 0 <= take.length_s < 1e9
+            and 1 <= (take.overall or 1) <= 5
+        ):
+            return take
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     raise SidemanError("the take's JSON file is damaged; `sideman takes repair` rebuilds it")

@@ -1,0 +1,171 @@
+"""A take against its reference, note by note."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sideman.models.rating.frames import Faults
+from sideman.models.rating.touch import medians
+from sideman.music.performance import Performance
+from sideman.takes.alignment import Alignment, align
+from sideman.takes.reference import Reference
+from sideman.takes.timing import Timing, measure_timing
+
+# Below this `fit`, the take is of other music.
+SAME_PIECE = 0.48
+_LEAP_NOTES = 4
+_HELD: dict[int, Literal["short", "long"]] = {-1: "short", 1: "long"}
+
+
+class PlayedNote(NamedTuple):
+    onset_s: float
+    end_s: float
+    pitch: int
+    velocity: int
+    verdict: Literal["correct", "wrong", "extra"]
+    reference_start: float | None
+    reference_pitch: int | None
+    held: Literal["short", "long"] | None
+
+
+class MissedNote(NamedTuple):
+    """`due_s` is about when it would have come in the take."""
+
+    start: float
+    pitch: int
+    due_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`missed` has indices into the reference, and `missed_s` when each was due. `alone` names
+    the hand or part that was played alone: the rest is not missed. `octaves` is how far above
+    the reference the whole take was played."""
+
+    take: Performance
+    reference: Reference
+    alignment: Alignment
+    missed: np.ndarray
+    missed_s: np.ndarray
+    alone: str | None
+    octaves: int = 0
+
+    @cached_property
+    def timing(self) -> Timing:
+        return measure_timing(self.take, self.reference, self.alignment)
+
+    @property
+    def wrong(self) -> np.ndarray:
+        return (self.alignment.written >= 0) & ~self.alignment.correct
+
+    @property
+    def extra(self) -> np.ndarray:
+        return self.alignment.written < 0
+
+    @property
+    def accuracy(self) -> float:
+        """Right notes as a share of all that were played or missed."""
+        return float(self.alignment.correct.sum() / max(1, len(self.take) + len(self.missed)))
+
+    @property
+    def fit(self) -> float:
+        """Accuracy, less what leaping about would find by chance in any music."""
+        leaps = max(0, len(self.alignment.passes) - 1)
+        return self.accuracy - _LEAP_NOTES * leaps / max(1, len(self.take) + len(self.missed))
+
+    def notes(self) -> list[PlayedNote]:
+        take, written = self.take, self.alignment.written
+        verdicts = np.where(self.extra, "extra", np.where(self.wrong, "wrong", "correct"))
+        meant = self.reference.notes.pitch[written] + 12 * self.octaves
+        columns = (take.onset_s, take.end_s, take.pitch, take.velocity, verdicts)
+        columns += (self.reference.start[written], meant, self.timing.held)
+        return [
+            PlayedNote(
+                *row[:5], *((None, None) if row[4] == "extra" else row[5:7]), _HELD.get(row[7])
+            )
+            for row in zip(*(column.tolist() for column in columns), strict=True)
+        ]
+
+    def missed_notes(self) -> list[MissedNote]:
+        start = self.reference.start[self.missed].tolist()
+        pitch = (self.reference.notes.pitch[self.missed] + 12 * self.octaves).tolist()
+        return list(map(MissedNote, start, pitch, self.missed_s.tolist()))
+
+    def faults(self) -> Faults:
+        """What the rating network is told about each played note."""
+        nearest = np.searchsorted(self.take.onset_s, self.missed_s - 0.03)
+        leapt = np.zeros(len(self.take))
+        leapt[[one_pass.played.start for one_pass in self.alignment.passes[1:]]] = 1
+        return Faults(
+            wrong=self.wrong,
+            extra=self.extra,
+            missed=np.bincount(np.minimum(nearest, len(self.take) - 1), minlength=len(self.take)),
+            stopped=self.timing.paused | (leapt > 0),
+            badly_held=self.timing.held != 0,
+            onset_error_s=self.timing.onset_error_s,
+            stretch=self.timing.stretch,
+        )
+
+
+def compare(take: Performance, reference: Reference) -> Comparison:
+    """The better reading of the take: at the written pitch, or whole octaves away."""
+    written = _compare(take, reference, 0)
+    if written.fit > 0.75 or not len(take):
+        return written
+    counts = [np.bincount(notes.pitch, minlength=128) for notes in (take, reference.notes)]
+    octaves = max((0, -1, 1, -2, 2), key=lambda up: counts[0] @ np.roll(counts[1], 12 * up))
+    if octaves and (moved := _compare(take, reference, octaves)).fit > written.fit + 0.2:
+        return moved
+    return written
+
+
+def _compare(take: Performance, reference: Reference, octaves: int) -> Comparison:
+    alignment = align(replace(take, pitch=np.clip(take.pitch - 12 * octaves, 0, 127)), reference)
+    missed, missed_s = [np.empty(0, dtype=int)], [np.empty(0)]
+    for one_pass in alignment.passes:
+        notes = np.array(one_pass.played)
+        notes = notes[alignment.written[notes] >= 0]
+        notes = notes[np.argsort(alignment.written[notes])]
+        missed.append(alignment.unplayed(one_pass))
+        written_s = reference.notes.onset_s
+        missed_s.append(
+            np.interp(
+                written_s[missed[-1]], written_s[alignment.written[notes]], take.onset_s[notes]
+            )
+        )
+    unplayed = np.concatenate(missed)
+    alone, left_out = _played_alone(reference, alignment.written[alignment.correct], unplayed)
+    due_s = np.concatenate(missed_s)
+    return Comparison(
+        take, reference, alignment, unplayed[~left_out], due_s[~left_out], alone, octaves
+    )
+
+
+def _played_alone(
+    reference: Reference, played: np.ndarray, unplayed: np.ndarray
+) -> tuple[str | None, np.ndarray]:
+    """The hand or part that was practised alone, and which unplayed notes are the others'."""
+    none = None, np.zeros(len(unplayed), dtype=bool)
+    if len(played) < 4 or len(unplayed) < max(4, 0.15 * len(played)):
+        return none
+    part, pitch = reference.part, reference.notes.pitch
+    heard, unheard = (
+        np.bincount(part[notes], minlength=part.max() + 1) for notes in (played, unplayed)
+    )
+    resting = heard < 0.12 * unheard
+    played = np.sort(played)
+    beside = np.interp(reference.start[unplayed], *medians(reference.start[played], pitch[played]))
+    below = pitch[unplayed] < beside
+    hand = "right hand" if below.mean() > 0.5 else "left hand"
+    if resting.any():
+        names = [reference.piece.tracks[index].name for index in np.flatnonzero(heard * ~resting)]
+        two_hands = len(np.unique(part)) == 2
+        return hand if two_hands else " and ".join(filter(None, names)) or "one part", resting[
+            part[unplayed]
+        ]
+    # In a file of one track, the other hand is all that lies to one side of what was played.
+    aside = below if hand == "right hand" else ~below
+    apart = np.abs(pitch[unplayed] - beside)[aside]
+    return (hand, aside) if aside.mean() >= 0.9 and np.median(apart) >= 7 else none

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+from tests.takes.playing import fumbled, in_bars, play, save, study
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    notes = study().pitched_notes
+    save(tmp_path / "score.mid", study())
+    save(tmp_path / "clean.mid", play(notes))
+    save(tmp_path / "rough.mid", fumbled(play(notes)))
+    save(tmp_path / "short.mid", play(in_bars(study(), 1, 1)))
+    save(tmp_path / "other.mid", play(study(1).pitched_notes))
+
+
+def test_each_file_gets_its_marks_or_the_reason_for_none(sideman):
+    names = ("rough.mid", "short.mid", "gone.mid", "other.mid")
+    done = sideman("score", *names, "--reference", "score.mid", "--json")
+    rough, short, gone, other = map(json.loads, done.stdout.splitlines())
+    assert (done.returncode, set(gone)) == (1, {"file", "error"})
+    assert all(1 <= rough[mark] <= 5 for mark in ("overall", "rhythm", "expressiveness"))
+    wrong = [note for note in rough["notes"] if note["verdict"] == "wrong"]
+    assert {note["pitch"] - note["reference_pitch"] for note in wrong} == {1}
+    assert (len(rough["bars"]), rough["missed"]) == (16, [])
+    assert (short["overall"], short["unmarked"]) == (None, "too short")
+    assert (other["overall"], other["unmarked"]) == (None, "another piece")
+
+
+def test_a_player_reads_what_to_practise_and_which_take_was_best(sideman):
+    done = sideman("score", "rough.mid", "clean.mid", "--reference", "score.mid", "--bars")
+    assert "Practise bars" in done.stdout
+    assert "every note right" in done.stdout
+    assert done.stdout.endswith("Best: clean.mid\n")
+
+
+def test_a_reference_that_cannot_be_read_is_named(sideman):
+    done = sideman("score", "clean.mid", "--reference", "gone.mxl")
+    assert (done.returncode, done.stderr) == (1, "sideman: gone.mxl: no such file or directory\n")
