@@ -41,7 +41,10 @@ class Library:
         return Library(self.folder / "trash")
 
     def midi_path(self, take: Take) -> Path:
-        return self.folder / f"{take.id}.mid"
+        return Path(self.midi_name(take))
+
+    def midi_name(self, take: Take) -> str:
+        return f"{self.folder}{os.sep}{take.id}.mid"
 
     def sidecar_path(self, take_id: str) -> Path:
         return self.folder / f"{take_id}.json"

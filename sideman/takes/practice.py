@@ -1,12 +1,111 @@
-"""Reviewing the library's takes."""
+"""Reviewing the library's takes: marks, style, passage and reference, kept in the sidecars."""
 
+import hashlib
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
+from sideman.errors import SidemanError, describe
+from sideman.models.rating import Marks
+from sideman.models.style import style_names, tag
+from sideman.models.style.tagging import keyboard_part
+from sideman.music.performance import Performance
+from sideman.music.reading import read_piece
+from sideman.storage import write_atomically
 from sideman.takes.library import Library, Problem
+from sideman.takes.passages import is_same_passage, likely_passages, sketch
+from sideman.takes.progress import passage_of
+from sideman.takes.reference import Reference
+from sideman.takes.review import Review, review
 from sideman.takes.take import Take
 
 
+def reference_of(library: Library, take: Take) -> Reference | None:
+    if take.reference is None:
+        return None
+    return Reference.of(read_piece(library.reference_folder / Path(take.reference).name))
+
+
+def review_take(library: Library, take: Take) -> Review:
+    """The full review, against the take's reference if it has one. Nothing is saved."""
+    return review(Performance.of(library.piece(take)), reference_of(library, take))
+
+
+def review_both(library: Library, first: Take, second: Take) -> tuple[Review, Review]:
+    """Two reviews that can be compared, because both are against one reference or against none."""
+    reference = reference_of(library, second) or reference_of(library, first)
+    one, other = (Performance.of(library.piece(take)) for take in (first, second))
+    return review(one, reference), review(other, reference)
+
+
 def review_pending(library: Library) -> Iterator[Take | Problem]:
+    """Files and reviews whatever is waiting, oldest first, yielding each take as it is saved."""
     takes, problems = library.listing()
     yield from problems
-    yield from (take for take in takes if not take.reviewed)
+    for index, take in enumerate(takes):
+        if not take.reviewed:
+            try:
+                takes[index] = _save_review(library, take, takes)
+            except (SidemanError, OSError) as error:
+                yield Problem(library.midi_path(take), describe(error))
+            else:
+                yield takes[index]
+
+
+def _save_review(library: Library, take: Take, takes: list[Take]) -> Take:
+    piece = library.piece(take)
+    played = Performance.of(piece)
+    if take.passage is None:
+        own_sketch = sketch(played)
+        kin = _same_passage(library, played, likely_passages(own_sketch, takes)) or take
+        take = library.change(
+            take, sketch=own_sketch, passage=kin.passage or take.id, reference=kin.reference
+        )
+    result = review(played, reference_of(library, take))
+    marks = {
+        name: round(getattr(result.marks, name), 2) if result.marks else None
+        for name in Marks._fields
+    }
+    accuracy = round(result.comparison.accuracy, 3) if result.comparison else None
+    style = tag(keyboard_part(piece)).style
+    return library.change(take, reviewed=True, style=style, accuracy=accuracy, **marks)
+
+
+def _same_passage(library: Library, played: Performance, candidates: list[Take]) -> Take | None:
+    for other in candidates:
+        # A damaged take is reported when it is opened for its own sake.
+        with suppress(SidemanError, OSError):
+            if is_same_passage(played, Reference.of(library.piece(other))):
+                return other
+    return None
+
+
+def correct_style(library: Library, take: Take, style: str | None) -> Take:
+    """The user's word outlasts any later review. None goes back to the tagger's."""
+    if style is not None and style not in style_names():
+        raise SidemanError(f"{style!r} is not a style; choose from {', '.join(style_names())}")
+    return library.change(take, own_style=style)
+
+
+def set_reference(library: Library, take: Take, source: Path | Take | None) -> list[Take]:
+    """Gives every take of this passage, and those still to come, a reference or none.
+
+    The library keeps its own copy. The takes are returned marked as waiting for `review_pending`.
+    """
+    name = _keep_reference(library, take, source) if source else None
+    passage = passage_of(library.get(take.id), library.listing().takes)
+    return [library.change(other, reference=name, reviewed=False) for other in passage.takes]
+
+
+def _keep_reference(library: Library, take: Take, source: Path | Take) -> str:
+    path = library.midi_path(source) if isinstance(source, Take) else source
+    reference = Reference.of(read_piece(path))
+    if review(Performance.of(library.piece(take)), reference).unmarked == "another piece":
+        raise SidemanError(f"the take sounds like another piece than {path.name}")
+    content = path.read_bytes()
+    title = re.sub(r"\W+", "-", path.stem)[:40]
+    name = f"{title}-{hashlib.sha256(content).hexdigest()[:8]}{path.suffix[:10]}"
+    library.reference_folder.mkdir(exist_ok=True)
+    write_atomically(library.reference_folder / name, content)
+    return name

@@ -1,0 +1,79 @@
+"""Takes into and out of the library as MIDI files, and mending the library's own files."""
+
+from datetime import datetime
+from pathlib import Path
+
+from sideman.errors import SidemanError, describe
+from sideman.music.midi_reader import parse_midi
+from sideman.music.performance import Performance
+from sideman.music.reading import MAX_MIDI_MB
+from sideman.storage import read_limited, write_atomically
+from sideman.takes.library import Library, Problem
+from sideman.takes.locks import locked
+from sideman.takes.take import NewerTakeError, Take, new_id, sidecar_bytes
+
+
+def import_take(library: Library, path: Path) -> Take:
+    """Copies a MIDI file in, named and dated as the file is. A file that is here already gives
+    the take that it became."""
+    content = read_limited(path, MAX_MIDI_MB, "MIDI file")
+    take = _described(path, content)
+    take = take._replace(id=new_id(take.when, content), name=path.stem)
+    library.add(take, content)
+    return library.get(take.id)
+
+
+def _described(path: Path, content: bytes) -> Take:
+    played = Performance.of(parse_midi(content))
+    if not len(played):
+        raise SidemanError("the file has no notes")
+    played_at = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+    return Take(
+        id=path.stem,
+        played_at=played_at.isoformat(timespec="milliseconds"),
+        notes=len(played),
+        length_s=round(float(played.end_s.max() - played.onset_s[0]), 2),
+    )
+
+
+def file_stem(take: Take) -> str:
+    """The take's name and id, with nothing that a file system would mind."""
+    title = "".join(char if char.isalnum() else "-" for char in take.name[:40]).strip("-")
+    return f"{title}-{take.short_id}" if title else take.id
+
+
+def export_take(library: Library, take: Take, target: Path, *, overwrite: bool = False) -> Path:
+    """Copies the take's MIDI file to `target`, or into it if it is a folder."""
+    if target.is_dir():
+        target /= f"{file_stem(take)}.mid"
+    if library.folder.resolve() in target.resolve().parents:
+        raise SidemanError(f"{target} is inside the library; name another place")
+    if target.exists() and not overwrite:
+        raise SidemanError(f"{target} exists; name another file, or add --force")
+    write_atomically(target, library.midi_path(take).read_bytes())
+    return target
+
+
+def repair(library: Library) -> list[Take | Problem]:
+    """Gives each MIDI file with a lost or damaged sidecar a new one, without its name or star."""
+    results: list[Take | Problem] = []
+    with locked(library.folder):
+        for path in sorted(library.folder.glob("[!.]*.mid")):
+            try:
+                if _needs_sidecar(library, path.stem):
+                    take = _described(path, read_limited(path, MAX_MIDI_MB, "MIDI file"))
+                    write_atomically(library.sidecar_path(take.id), sidecar_bytes(take))
+                    results.append(take)
+            except (SidemanError, OSError) as error:
+                results.append(Problem(path, describe(error)))
+    return results
+
+
+def _needs_sidecar(library: Library, take_id: str) -> bool:
+    try:
+        library.get(take_id)
+    except NewerTakeError:
+        raise
+    except SidemanError:
+        return True
+    return False

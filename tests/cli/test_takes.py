@@ -1,0 +1,99 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from sideman.cli import main
+from sideman.music.reading import read_piece
+from tests.takes.playing import fumbled, play, save, study
+
+
+@pytest.fixture
+def takes(capsys, tmp_path, monkeypatch):
+    """Runs `sideman takes` on a library that holds a rough take and then a clean one."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        assert main(["takes", *words]) == status
+        out, err = capsys.readouterr()
+        return list(map(json.loads, out.splitlines())) if "--json" in words else out + err
+
+    assert "No takes yet" in run()
+    os.utime(save(tmp_path / "rough.mid", fumbled(play(study().pitched_notes))), (0, 1.7e9))
+    save(tmp_path / "clean.mid", play(study().pitched_notes))
+    run("import", "rough.mid", "clean.mid")
+    return run
+
+
+def names(rows):
+    return [row["name"] for row in rows]
+
+
+def test_the_list_gives_each_takes_file_marks_and_tag(takes, tmp_path):
+    rows = takes("--json")
+    assert names(rows) == ["rough", "clean"]
+    for row in rows:
+        assert len(read_piece(tmp_path / row["path"]).pitched_notes) == row["notes"]
+        assert row["overall"] and row["style"]
+    assert "clean (best)" in takes()
+
+
+def test_naming_starring_tagging_and_searching(takes):
+    assert "[bold]x[/] [2J" in takes("name", "rough", "[bold]x[/]\x1b[2J")
+    takes("star", "last")
+    takes("tag", "clean", "ragtime")
+    assert names(takes("list", "--starred", "--json")) == ["clean"]
+    assert names(takes("--json", "search", "ragt", "CLEAN")) == ["clean"]
+    takes("unstar", "clean")
+    assert takes("list", "--starred") == "No take matches.\n"
+    assert takes("star", "nothing", status=1) == "sideman: there is no take 'nothing'\n"
+
+
+def test_a_take_becomes_the_reference_and_progress_shows(takes):
+    assert [row["accuracy"] < 1 for row in takes("reference", "rough", "clean", "--json")] == [
+        True,
+        False,
+    ]
+    assert "Better: overall" in takes("show")
+    assert "clean." in takes("compare", "rough").splitlines()[-1]
+    (passage,) = takes("passages", "--json")
+    assert passage["best"] == passage["takes"][1]
+    assert "rough: 2 played" in takes("passages")
+    assert takes("reference", "clean", "none", "--json")[0]["accuracy"] is None
+
+
+def test_deleting_can_be_undone(takes):
+    takes("delete", "rough")
+    assert (names(takes("--json")), names(takes("trash", "--json"))) == (["clean"], ["rough"])
+    takes("restore", "rough")
+    assert len(takes("--json")) == 2
+
+
+def test_exporting_and_harmonising_leave_files_here_and_none_in_the_library(takes, tmp_path):
+    takes("export", "clean", "-o", "keeper.mid")
+    assert (tmp_path / "keeper.mid").read_bytes() == (tmp_path / "clean.mid").read_bytes()
+    assert "exists" in takes("export", "rough", "-o", "keeper.mid", status=1)
+    takes("harmonize", "clean")
+    (band,) = tmp_path.glob("clean-*.mid")
+    assert "Bass" in [track.name for track in read_piece(band).tracks]
+    assert "sideman:" not in takes()
+
+
+def test_a_bar_that_was_not_played_cannot_be_heard(takes):
+    assert "no bar 99" in takes("play", "--bar", "99", status=1)
+
+
+def test_a_damaged_take_is_reported_beside_the_rest_until_repaired(takes, private_home):
+    min((private_home / "takes").glob("*.json")).write_text("{")
+    assert "clean" in takes() and "takes repair" in takes()
+    takes("repair")
+    assert len(takes("--json")) == 2
+
+
+def test_listing_loads_no_numpy(takes):
+    script = (
+        "import sys, sideman.cli; sideman.cli.main(['takes']); sys.exit('numpy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
