@@ -13,6 +13,7 @@ from importlib import import_module
 from sideman.errors import SidemanError, describe
 
 COMMANDS = {
+    "ui": "open the studio in this terminal (what plain `sideman` does)",
     "demo": "hear an example song harmonised, with no set-up",
     "harmonize": "write chords and a band for a melody",
     "chart": "have the band play a typed chord chart",
@@ -21,6 +22,7 @@ COMMANDS = {
     "inspect": "show what is in a MIDI or MusicXML file",
     "style": "tag the style of a clip",
     "score": "mark a take, with or without the written music",
+    "transcribe": "turn a recording into notes",
     "takes": "list, search, play and compare what you have played",
     "serve": "run the band between your keyboard and your DAW",
     "control": "change what the running band does",
@@ -32,17 +34,13 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = list(sys.argv[1:] if argv is None else argv) or ["ui"]
     # Our matrices are small: a pool of BLAS threads would only slow the start and spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    parser = _parser(words[0] if words else None)
-    args = parser.parse_args(words)
-    if args.command is None:
-        parser.print_help()
-        return 0
+    args = _parser(words[0]).parse_args(words)
     try:
         status = args.run(args)
         sys.stdout.flush()
@@ -59,11 +57,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
+def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sideman", description="A band-mate between your MIDI keyboard and any DAW."
     )
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
