@@ -1,5 +1,6 @@
 """The held sound of each key of each General MIDI instrument, rendered once from a SoundFont."""
 
+import math
 import os
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -90,8 +91,8 @@ class Instruments:
             for layer in self._font.layers(*preset, pitch, _VELOCITY):
                 sound = _resampled(layer, times_s) * _envelope(layer.settings, pitch, times_s)
                 angle = np.pi / 2 * (0.5 + np.clip(layer.settings[Generator.PAN] / 1000, -0.5, 0.5))
-                frames[:, 0] += np.cos(angle) * sound
-                frames[:, 1] += np.sin(angle) * sound
+                frames[:, 0] += math.cos(angle) * sound
+                frames[:, 1] += math.sin(angle) * sound
         except _DAMAGE as error:
             raise SidemanError(self._complaint) from error
         return frames
@@ -103,7 +104,7 @@ def _resampled(layer: Layer, times_s: np.ndarray) -> np.ndarray:
     if loop and loop.stop <= len(frames):
         frames = np.append(frames[: loop.stop], frames[loop.start])
         places -= len(loop) * np.maximum(0, np.floor((places - loop.start) / len(loop)))
-    return np.interp(places, np.arange(len(frames)), frames / 32768, right=0)
+    return np.interp(places, np.arange(len(frames)), frames, right=0).astype(np.float32)
 
 
 def _envelope(zone: Zone, pitch: int, times_s: np.ndarray) -> np.ndarray:
@@ -111,11 +112,12 @@ def _envelope(zone: Zone, pitch: int, times_s: np.ndarray) -> np.ndarray:
     attack_s = 2 ** (zone[Generator.ATTACK] / 1200)
     hold_s = 2 ** ((zone[Generator.HOLD] + (60 - pitch) * zone[Generator.KEY_TO_HOLD]) / 1200)
     decay_s = 2 ** ((zone[Generator.DECAY] + (60 - pitch) * zone[Generator.KEY_TO_DECAY]) / 1200)
-    floor_db = np.clip(zone[Generator.SUSTAIN] / 10, 0, 100)
+    floor_db = min(max(0, zone[Generator.SUSTAIN] / 10), 100)
+    times_s = times_s.astype(np.float32)
     fallen_db = np.clip((times_s - attack_s - hold_s) * (100 / decay_s), 0, floor_db)
     # Fonts are voiced for the Sound Blaster, which took 0.4 of the attenuation that they state.
     fallen_db += max(0, 0.04 * zone[Generator.ATTENUATION])
-    return np.minimum(1, times_s / attack_s) * np.exp(fallen_db * (-np.log(10) / 20))
+    return np.minimum(1, times_s / attack_s) * np.exp(fallen_db * (-math.log(10) / 20))
 
 
 def _close_loop(frames: np.ndarray, rate_hz: int) -> tuple[int, float]:
@@ -124,7 +126,7 @@ def _close_loop(frames: np.ndarray, rate_hz: int) -> tuple[int, float]:
     width, nearest = round(_CROSSFADE_S * rate_hz), round(_LOOP_S * rate_hz)
     # Wide enough for a whole period of the lowest bass note.
     window = rate_hz // 40
-    mono = frames[-nearest - 2 * window :].sum(axis=1)
+    mono = frames[-nearest - 2 * window :] @ np.ones(2, np.float32)
     loop = nearest + window - int(np.correlate(mono[: 2 * window], mono[-window:]).argmax())
     kept = float(frames[-loop:].std() / (frames[-2 * loop : -loop].std() + 1e-9))
     fade = 1.0 if kept > _STEADY else kept

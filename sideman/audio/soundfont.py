@@ -131,9 +131,9 @@ class SoundFont:
         if kind & _VORBIS:
             import soundfile
 
-            frames = soundfile.read(io.BytesIO(self._samples[start:end]), dtype="int16")[0]
+            frames = soundfile.read(io.BytesIO(self._samples[start:end].tobytes()))[0]
         else:
-            frames = np.frombuffer(self._samples[2 * start : 2 * end], "<i2")
+            frames = np.frombuffer(self._samples[2 * start : 2 * end], "<i2") / 32768
             loop_start, loop_end = loop_start - start, loop_end - start
 
         def moved(fine: Generator, coarse: Generator) -> int:

@@ -5,6 +5,9 @@ tempo and jumps in `<sound>`. So we listen in on its measure parser. Positions a
 notes from the start of the measure, and pitches are as they sound.
 """
 
+# Much of music21 has no type hints.
+# mypy: allow-untyped-calls
+
 import re
 import warnings
 from dataclasses import dataclass, field
@@ -29,6 +32,7 @@ _HEARD = {
 }
 _GRACE_LENGTH = 0.125
 _SNARE = 38
+_MOST_BEATS, _LONGEST = 99, 4096
 # Longer text that mentions a chorus is an instruction, not a heading.
 _HEADING_WORDS = 3
 # music21 lets Python's own errors through when an element is malformed.
@@ -100,15 +104,21 @@ class _Listener(MeasureParser):
         self.graces: list[int] = []
 
     def listen(self) -> None:
-        self.parse()  # type: ignore[no-untyped-call]
+        self.parse()
         if signature := self.stream.timeSignature:
-            if not 0 < signature.numerator < 256 or 64 % signature.denominator:
+            if signature.numerator < 1 or 64 % signature.denominator:
                 raise SidemanError(f"MIDI has no metre like {signature.ratioString}")
             self.measure.meter = Meter(signature.numerator, signature.denominator)
         self.measure.length = float(max(self.stream.highestTime, self.offsetMeasureNote))
+        if max([self.measure.length, *(note.end for note in self.measure.notes)]) > _LONGEST:
+            raise SidemanError(f"it is over the limit of {_LONGEST:,} quarter notes")
 
     def parseAttributesTag(self, mxAttributes: Element) -> None:
-        super().parseAttributesTag(mxAttributes)  # type: ignore[no-untyped-call]
+        # music21 builds an object for every beat, however many there are said to be.
+        for beats in mxAttributes.iter("beats"):
+            if sum(map(int, re.findall(r"\d+", beats.text or ""))) > _MOST_BEATS:
+                raise SidemanError(f"its metre is over the limit of {_MOST_BEATS} beats")
+        super().parseAttributesTag(mxAttributes)
         if self.transposition is not None:
             self.semitones = round(self.transposition.semitones)
 
@@ -169,13 +179,13 @@ class _Listener(MeasureParser):
         self.measure.tempi += [mark for mark in marks if 1e-3 < mark.value < 1e5]
 
     def _position(self, element: Element) -> float:
-        return max(0.0, float(self.offsetMeasureNote + self.xmlToOffset(element)))
+        return min(_LONGEST, max(0.0, float(self.offsetMeasureNote + self.xmlToOffset(element))))
 
     def _metronome(self, start: float, element: Element) -> TempoMark:
         # The number is free text, such as "c. 120" or "96-104".
         for rate in element.iter("per-minute"):
             rate.text = next(iter(re.findall(r"\d+(?:\.\d+)?", rate.text or "")), "")
-        mark = self.xmlToTempoIndication(element)  # type: ignore[no-untyped-call]
+        mark = self.xmlToTempoIndication(element)
         if isinstance(mark, tempo.MetricModulation):
             ratio = mark.newReferent.quarterLength / mark.oldReferent.quarterLength
             return TempoMark(start, float(ratio), relative=True)

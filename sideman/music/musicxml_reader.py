@@ -195,7 +195,8 @@ def _chords(part: Sequence[Measure], visits: Sequence[_Visit]) -> tuple[ChordSpa
         symbols = sorted(part[index].chords if index < len(part) else (), key=lambda pair: pair[0])
         for start, group in groupby(symbols, key=lambda pair: pair[0]):
             chords = list(dict.fromkeys(chord for _, chord in group))
-            stops = [at for at, *_ in (*part[index].notes, *symbols) if at > start]
+            onsets = [note.start for note in part[index].notes] + [at for at, _ in symbols]
+            stops = [at for at in onsets if at > start]
             share = (min([*stops, end - origin]) - start) / len(chords)
             for place, chord in enumerate(chords):
                 changes[round(origin + start + place * max(0, share), 9)] = chord

@@ -13,7 +13,7 @@ from sideman.music.notes import Note
 # before a reader would thank us for it. An exact fit needs no excuse.
 _SIMPLE_GRIDS = {2: 0.0, 4: 0.07, 3: 0.09, 6: 0.22, 8: 0.26}
 _DOTTED_GRIDS = {3: 0.0, 6: 0.07, 2: 0.15, 12: 0.26}
-_EXACT = 0.004
+_EXACT, _EARLY = 0.004, 0.06
 _LOST_NOTE = 1.0
 # The longest silence that is taken for the way a note was played, and not for a rest.
 _BREATH = 0.45
@@ -72,11 +72,12 @@ def _beats(notes: Sequence[Note], bars: Sequence[Bar]) -> list[_Beat]:
     releases = sorted(
         note.end for note in notes if _is_exact(note.end, 4) and _is_exact(note.start, 12)
     )
-    beats = []
+    beats, first = [], 0
     for bar in bars:
         for start, end in pairwise([*bar.pulses, bar.end]):
             # A note played a little early belongs to the beat that it anticipates.
-            heard = onsets[bisect_right(onsets, start - 0.06) : bisect_right(onsets, end - 0.06)]
+            last = bisect_right(onsets, end - _EARLY)
+            heard = [max(0.0, at - start) for at in onsets[first:last]]
             lifted = releases[bisect_right(releases, start) : bisect_right(releases, end)]
             length = exact(end) - exact(start)
             if length == Fraction(3, 2):
@@ -84,14 +85,13 @@ def _beats(notes: Sequence[Note], bars: Sequence[Bar]) -> list[_Beat]:
             else:
                 steps = {Fraction(1, count): cost for count, cost in _SIMPLE_GRIDS.items()}
             misfits = {
-                step: _misfit(
-                    [at - start for at in heard], [at - start for at in lifted], step, cost
-                )
+                step: _misfit(heard, [at - start for at in lifted], step, cost)
                 for step, cost in steps.items()
                 if length % step == 0
             }
             step = min(misfits, key=misfits.__getitem__, default=length)
             beats.append(_Beat(exact(start), exact(end), step))
+            first = last - sum(at >= length - step / 2 for at in heard[-1:])
     return beats
 
 
@@ -104,9 +104,11 @@ def _misfit(onsets: list[float], releases: list[float], step: Fraction, cost: fl
     places = [round(at / size) for at in onsets]
     lost = len(places) - len(set(places))
     if not lost and all(_is_exact(at, 1 / size) for at in onsets):
-        return -1 - all(_is_exact(at, 1 / size) for at in releases) * (cost < 0.1) / 2 + cost
+        # Where a note ends is worth a sixteenth or a triplet, but nothing finer.
+        ends_fit = cost < 0.1 and all(_is_exact(at, 1 / size) for at in releases)
+        return cost - 1 - ends_fit
     errors = [abs(at - place * size) for at, place in zip(onsets, places, strict=True)]
-    return cost + sum(errors) + _LOST_NOTE * lost
+    return cost + sum(errors) + lost * (_LOST_NOTE + 2 * size)
 
 
 def _snapped(notes: Sequence[Note], beats: Sequence[_Beat]) -> list[tuple[Fraction, Fraction, int]]:
@@ -122,7 +124,7 @@ def _snapped(notes: Sequence[Note], beats: Sequence[_Beat]) -> list[tuple[Fracti
         # Two notes that fall on one step: the second takes the next step if that is near.
         if placed and start <= placed[-1][0]:
             start = snap(placed[-1][0], later=1)
-        if start < beats[-1].end and start - note.start < 0.3:
+        if start < beats[-1].end and start - note.start < 0.5:
             placed.append((start, note))
     line = []
     stops = [start for start, _ in placed[1:]] + [beats[-1].end]

@@ -1,5 +1,8 @@
 """A lead sheet in MusicXML: the melody, chord symbols and section names on one staff."""
 
+# Much of music21 has no type hints.
+# mypy: allow-untyped-calls
+
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -43,7 +46,7 @@ def lead_sheet(
         if at < bars[-1].end - 0.02:
             measures[index].insert(max(0, Fraction(round(24 * (at - starts[index])), 24)), mark)
     _break_lines(measures, {bisect_right(starts, section.start) - 1 for section in sections})
-    part = music21.stream.Part(measures)
+    part: Any = music21.stream.Part(measures)
     part.partName = "Melody"
     part.style.printPartName = False
     player = music21.instrument.Piano()

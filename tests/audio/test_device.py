@@ -38,9 +38,8 @@ def record():
 @pytest.fixture
 def no_sound_card(monkeypatch):
     monkeypatch.setenv("PULSE_SERVER", f"unix:{os.devnull}")
-    monkeypatch.setenv("JACK_DEFAULT_SERVER", f"sound{os.getpid()}")
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", "sideman-none")
     monkeypatch.setenv("JACK_NO_START_SERVER", "1")
-    monkeypatch.setenv("JACK_NO_AUDIO_RESERVATION", "1")
 
 
 @pytest.fixture
@@ -54,13 +53,11 @@ def perform(no_sound_card, tmp_path):
         frames, rate_hz = soundfile.read(tmp_path / "heard.wav")
         return np.abs(np.fft.rfft(frames)).argmax() * rate_hz / len(frames)
 
-    options = ["--no-realtime", "-S", "-d", "dummy", "-r", "48000", "-p", "1024"]
-    with subprocess.Popen(["jackd", "-n", os.environ["JACK_DEFAULT_SERVER"], *options]) as server:
-        try:
-            subprocess.run(["jack_wait", "-w", "-t", "10"], check=True)
-            yield run
-        finally:
-            server.terminate()
+    pytest.importorskip("rtmidi")
+    from scripts.bridge.rig import jack_server
+
+    with jack_server("sideman-sound", period=1024):
+        yield run
 
 
 def test_a_piece_is_heard_with_a_moving_playhead_and_can_be_stopped(perform):

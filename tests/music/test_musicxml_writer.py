@@ -3,7 +3,7 @@ from random import Random
 
 import music21
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from sideman.music.chords import QUALITIES, Chord, ChordSpan
@@ -68,6 +68,7 @@ def test_a_melody_on_the_grid_reads_back_exactly_in_music21(steps, meter, key):
     assert heard.keySignature.sharps == key.sharps
 
 
+@example([0.625, 0.875, 0.4375, 0.21875], (4, 4))
 @given(st.lists(st.floats(0.2, 3), min_size=1, max_size=20), meters)
 def test_any_playing_fills_its_bars_and_keeps_its_notes_near_their_times(read_back, lengths, meter):
     melody = Melody(line(*lengths, 2), meters=MeterMap.constant(Meter(*meter)))
