@@ -17,11 +17,18 @@ ORDERS: dict[str, Callable[[Take], Any]] = {
     "length": lambda take: take.length_s,
     "name": lambda take: take.name.casefold(),
 }
+# The last takes before the daemon stopped are worth a moment's wait; a backlog is not.
+_MOST_REVIEWED_AT_ONCE = 5
 _HEADING = "take    played            length  notes  style      overall rhythm expr.  name"
 
 
 def search(library: Library, args: Namespace) -> None:
     takes, problems = library.listing()
+    if 0 < sum(not take.reviewed for take in takes) <= _MOST_REVIEWED_AT_ONCE:
+        from sideman.takes.practice import review_pending
+
+        problems = [result for result in review_pending(library) if isinstance(result, Problem)]
+        takes = library.listing().takes
     query = " ".join(args.words)
     found = [take for take in takes if take.starred >= args.starred and take.matches(query)]
     groups = [passage for passage in passages(takes).values() if len(passage.takes) > 1]

@@ -124,22 +124,25 @@ def harmonize(library: Library, args: Namespace) -> int:
     (take,) = library.find(*args.takes)
     options = [*args.options, *["--json"] * args.json]
     # Left to itself, `harmonize` would write beside its input, inside the library.
-    if "--json" not in options:
-        options = ["-o", f"{exchange.file_stem(take)}-band.mid", *options]
+    if not any(option.startswith(("-o", "--out", "--json")) for option in options):
+        options += ["-o", "."]
     return main(["harmonize", library.midi_name(take), *options])
 
 
 def bring_in(library: Library, args: Namespace) -> int:
+    results = exchange.import_takes(library, map(Path, args.files))
+    _reviewed(library)
     imported: list[Take] = []
 
     def answer(path: Path) -> Take:
-        imported.append(exchange.import_take(library, path))
+        if isinstance(result := results[path], Problem):
+            raise SidemanError(result.cause)
+        imported.append(library.get(result.id))
         return imported[-1]
 
     status = answer_each(args, answer, lambda take: take_fields(library, take), lambda *_: None)
-    takes = _reviewed(library, *(take.id for take in imported))
     if not args.json:
-        show_takes(library, takes, args)
+        show_takes(library, imported, args)
     return status
 
 

@@ -41,7 +41,8 @@ def advise(review: Review) -> list[str]:
 
 def changes(before: Review, after: Review) -> list[str]:
     """What is better and worse in `after`, a later take of the same passage."""
-    better, worse = [], []
+    better: list[str] = []
+    worse: list[str] = []
     if before.marks and after.marks:
         for name, old, new in zip(Marks._fields, before.marks, after.marks, strict=True):
             if abs(new - old) >= _MARK_NOTICED:
@@ -126,9 +127,13 @@ def _what_was_played(comparison: Comparison, bars: list[BarReview]) -> list[str]
 
 
 def _to_practise(comparison: Comparison, bars: list[BarReview]) -> list[str]:
+    def uneven(bar: BarReview) -> bool:
+        closing = bar.end >= comparison.reference.bars[-1].end
+        return (bar.onset_error_s or 0) > _UNEVEN_S and not (bar.stops or closing)
+
     def trouble(bar: BarReview) -> float:
         slips = bar.wrong + 0.7 * bar.missed + 0.5 * bar.extra + 0.3 * (bar.short + bar.long)
-        return slips + 1.5 * bar.stops + ((bar.onset_error_s or 0) > _UNEVEN_S)
+        return slips + 1.5 * bar.stops + uneven(bar)
 
     troubled = _runs(bar for bar in bars if trouble(bar) >= 0.6)
     # Four bars are as much as anyone loops at once.
@@ -155,7 +160,7 @@ def _to_practise(comparison: Comparison, bars: list[BarReview]) -> list[str]:
             )
             if (total := sum(getattr(bar, name) for bar in run))
         ]
-        if any((bar.onset_error_s or 0) > _UNEVEN_S and not bar.stops for bar in run):
+        if any(map(uneven, run)):
             reasons.append("uneven rhythm")
         lines.append(f"Practise {_bar_list(run)}: {', '.join(reasons).replace(' ()', '')}.")
     return lines
@@ -192,9 +197,9 @@ def _touch(review: Review, marks: Marks) -> list[str]:
     if marks.rhythm < 3 and not review.comparison:
         lines.append("The pulse is unsteady: try it slower, with a click or the band.")
     upper = take.pitch > np.median(take.pitch)
+    two_hands = np.ptp(take.pitch) > 24 and upper.any()
     if take.velocity.std() < 5:
         lines.append("Nearly every note is as loud as the next: shape the phrases.")
-    elif np.ptp(take.pitch) > 24 and upper.any():
-        if take.velocity[~upper].mean() > take.velocity[upper].mean():
-            lines.append("The low notes are louder than the high ones: let the tune through.")
+    elif two_hands and take.velocity[~upper].mean() > take.velocity[upper].mean():
+        lines.append("The low notes are louder than the high ones: let the tune through.")
     return lines

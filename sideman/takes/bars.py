@@ -48,13 +48,14 @@ def review_bars(comparison: Comparison) -> list[BarReview]:
     before = np.maximum(np.cumsum(~comparison.extra) - 1, 0)
     bar, count = reference.bar[written][before], len(reference.bars)
 
+    weights = _weights(reference, written)
+
     def total(chosen: np.ndarray) -> np.ndarray:
         return np.bincount(bar[chosen], minlength=count)
 
     def weighted(errors: np.ndarray) -> np.ndarray:
-        weights = _weights(reference, written)
-        sums = [np.bincount(bar[paired], values, count) for values in (weights * errors, weights)]
-        return np.divide(*sums, out=np.full(count, np.nan), where=sums[1] > 0)
+        whole = np.bincount(bar[paired], weights, count)
+        return np.bincount(bar[paired], weights * errors, count) / np.where(whole, whole, np.nan)
 
     went_back = [earlier.played.stop - 1 for earlier in comparison.alignment.broken_off()]
     onset_error_s = np.abs(timing.onset_error_s[paired])

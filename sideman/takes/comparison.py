@@ -16,7 +16,6 @@ from sideman.takes.timing import Timing, measure_timing
 # Below this `fit`, the take is of other music.
 SAME_PIECE = 0.48
 _LEAP_NOTES = 4
-_HELD: dict[int, Literal["short", "long"]] = {-1: "short", 1: "long"}
 
 
 class PlayedNote(NamedTuple):
@@ -78,15 +77,21 @@ class Comparison:
     def notes(self) -> list[PlayedNote]:
         take, written = self.take, self.alignment.written
         verdicts = np.where(self.extra, "extra", np.where(self.wrong, "wrong", "correct"))
-        meant = self.reference.notes.pitch[written] + 12 * self.octaves
-        columns = (take.onset_s, take.end_s, take.pitch, take.velocity, verdicts)
-        columns += (self.reference.start[written], meant, self.timing.held)
-        return [
-            PlayedNote(
-                *row[:5], *((None, None) if row[4] == "extra" else row[5:7]), _HELD.get(row[7])
-            )
-            for row in zip(*(column.tolist() for column in columns), strict=True)
-        ]
+        start = self.reference.start[written].astype(object)
+        meant = (self.reference.notes.pitch[written] + 12 * self.octaves).astype(object)
+        start[self.extra] = meant[self.extra] = None
+        held = np.array([None, "long", "short"])[self.timing.held]
+        columns = (
+            take.onset_s,
+            take.end_s,
+            take.pitch,
+            take.velocity,
+            verdicts,
+            start,
+            meant,
+            held,
+        )
+        return list(map(PlayedNote, *(column.tolist() for column in columns)))
 
     def missed_notes(self) -> list[MissedNote]:
         start = self.reference.start[self.missed].tolist()

@@ -1,5 +1,6 @@
 """Takes into and out of the library as MIDI files, and mending the library's own files."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -23,6 +24,17 @@ def import_take(library: Library, path: Path) -> Take:
     return library.get(take.id)
 
 
+def import_takes(library: Library, paths: Iterable[Path]) -> dict[Path, Take | Problem]:
+    """A file that fails stops no other."""
+    results: dict[Path, Take | Problem] = {}
+    for path in paths:
+        try:
+            results[path] = import_take(library, path)
+        except (SidemanError, OSError) as error:
+            results[path] = Problem(path, describe(error))
+    return results
+
+
 def _described(path: Path, content: bytes) -> Take:
     played = Performance.of(parse_midi(content))
     if not len(played):
@@ -36,7 +48,7 @@ def _described(path: Path, content: bytes) -> Take:
     )
 
 
-def file_stem(take: Take) -> str:
+def _file_stem(take: Take) -> str:
     """The take's name and id, with nothing that a file system would mind."""
     title = "".join(char if char.isalnum() else "-" for char in take.name[:40]).strip("-")
     return f"{title}-{take.short_id}" if title else take.id
@@ -45,7 +57,7 @@ def file_stem(take: Take) -> str:
 def export_take(library: Library, take: Take, target: Path, *, overwrite: bool = False) -> Path:
     """Copies the take's MIDI file to `target`, or into it if it is a folder."""
     if target.is_dir():
-        target /= f"{file_stem(take)}.mid"
+        target /= f"{_file_stem(take)}.mid"
     if library.folder.resolve() in target.resolve().parents:
         raise SidemanError(f"{target} is inside the library; name another place")
     if target.exists() and not overwrite:

@@ -73,7 +73,7 @@ def _search(
     step_costs: np.ndarray,
     jump_costs: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, list[int]]:
-    """The costs after these notes; for each note, the move into each state and where leaps began."""
+    """The costs after these notes; for each note, each state's move and where leaps began."""
     count, ahead = len(states), _STEPS[0]
     padded = np.full(count + len(_STEPS) - 1, np.inf, dtype=np.float32)
     current, origins = padded[ahead : ahead + count], sliding_window_view(padded, count)

@@ -73,7 +73,7 @@ class Library:
                     takes.append(self.get(take_id))
             except (SidemanError, OSError) as error:
                 problems.append(Problem(self.folder / name, describe(error)))
-        takes.sort(key=lambda take: take.when)
+        takes.sort(key=lambda take: (take.when, take.name))
         return Listing(takes, problems)
 
     def _is_being_added(self, take_id: str, names: set[str]) -> bool:
@@ -92,7 +92,8 @@ class Library:
     def find(self, *words: str) -> list[Take]:
         """The take that each word names: `last`, a name, an id or the end of one."""
         takes = self.listing().takes
-        return [_named(word, takes) for word in words]
+        by_id = {take.id: take for take in takes}
+        return [by_id.get(word) or _named(word, takes) for word in words]
 
     def piece(self, take: Take) -> "Piece":
         from sideman.music.reading import read_piece
@@ -138,11 +139,8 @@ class Library:
 def _named(word: str, takes: list[Take]) -> Take:
     if word == "last" and takes:
         return takes[-1]
-    found = (
-        [take for take in takes if take.id == word]
-        or [take for take in takes if word and take.name.casefold() == word.casefold()]
-        or [take for take in takes if len(word) >= 4 and take.id.endswith(word)]
-    )
+    found = [take for take in takes if word and take.name.casefold() == word.casefold()]
+    found = found or [take for take in takes if len(word) >= 4 and take.id.endswith(word)]
     if not found:
         raise SidemanError(f"there is no take {word!r}")
     if len(found) > 1:

@@ -58,7 +58,8 @@ class Recorder:
         self._synced_s = clock()
         self._failing = False
         self._clerk = Clerk(library, on_take, on_trouble)
-        if library.journals():
+        # Whatever the last run left unfiled or unreviewed.
+        if library.folder.exists():
             self._clerk.wake()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()

@@ -69,8 +69,9 @@ def clock(seconds: float) -> str:
 
 
 def new_id(played_at: datetime, content: bytes | None = None) -> str:
-    """People type the last six characters, which depend on `content` alone if there is any."""
-    return f"{played_at:%Y%m%d-%H%M%S}-{zlib.crc32(content or os.urandom(8)) >> 8:06x}"
+    """People type the last six characters. The same `content` and time give the same id."""
+    stamp = f"{played_at:%Y%m%d-%H%M%S}"
+    return f"{stamp}-{zlib.crc32(stamp.encode() + (content or os.urandom(8))) >> 8:06x}"
 
 
 def sidecar_bytes(take: Take) -> bytes:

@@ -76,7 +76,7 @@ def test_exporting_and_harmonising_leave_files_here_and_none_in_the_library(take
     assert (tmp_path / "keeper.mid").read_bytes() == (tmp_path / "clean.mid").read_bytes()
     assert "exists" in takes("export", "rough", "-o", "keeper.mid", status=1)
     takes("harmonize", "clean")
-    (band,) = tmp_path.glob("clean-*.mid")
+    (band,) = tmp_path.glob("*-band.mid")
     assert "Bass" in [track.name for track in read_piece(band).tracks]
     assert "sideman:" not in takes()
 
