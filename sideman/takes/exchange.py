@@ -67,14 +67,17 @@ def export_take(library: Library, take: Take, target: Path, *, overwrite: bool =
 
 
 def repair(library: Library) -> list[Take | Problem]:
-    """Gives each MIDI file with a lost or damaged sidecar a new one, without its name or star."""
+    """Gives each MIDI file with a lost or damaged sidecar a new one, and sets the old aside."""
     results: list[Take | Problem] = []
     with locked(library.folder):
         for path in sorted(library.folder.glob("[!.]*.mid")):
             try:
                 if _needs_sidecar(library, path.stem):
                     take = _described(path, read_limited(path, MAX_MIDI_MB, "MIDI file"))
-                    write_atomically(library.sidecar_path(take.id), sidecar_bytes(take))
+                    sidecar = library.sidecar_path(take.id)
+                    if sidecar.exists():
+                        sidecar.replace(sidecar.with_suffix(".damaged"))
+                    write_atomically(sidecar, sidecar_bytes(take))
                     results.append(take)
             except (SidemanError, OSError) as error:
                 results.append(Problem(path, describe(error)))

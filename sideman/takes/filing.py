@@ -51,7 +51,7 @@ def _file(library: Library, path: Path) -> None:
     played = _with_every_key_released(lines)
     notes = sum(strikes(message) for _, message in played)
     if not notes:
-        raise SidemanError("the journal holds no note that can be read")
+        raise SidemanError("the journal holds no note that can be read; it is safe to delete")
     bars = sorted(line for line in lines if isinstance(line, BarLine))
     origin_s, tempo, meters = _grid(bars)
     chords = [line for line in lines if isinstance(line, BandChord)]

@@ -60,6 +60,7 @@ class Take(NamedTuple):
         return all(word in text for word in query.casefold().split())
 
 
+_STORED = frozenset(Take._fields[1:])
 # JSON may hold a whole number where a float is meant.
 _TYPES = [kind | int if issubclass(float, kind) else kind for kind in Take.__annotations__.values()]
 
@@ -85,7 +86,7 @@ def parse_sidecar(take_id: str, content: bytes) -> Take:
         fields = json.loads(content)
         if fields.pop("format") > FORMAT:
             raise NewerTakeError("the take was saved by a newer sideman; upgrade")
-        take = Take(take_id, **fields)
+        take = Take(take_id, **{name: fields[name] for name in fields.keys() & _STORED})
         typed = all(map(isinstance, take, _TYPES))
         if (
             typed
