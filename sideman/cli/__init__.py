@@ -7,10 +7,10 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib import import_module
 
-from sideman.errors import SidemanError, describe
+from sideman.errors import SidemanError, describe, printable
 
 COMMANDS = {
     "ui": "open the studio in this terminal (what plain `sideman` does)",
@@ -30,6 +30,7 @@ COMMANDS = {
     "stop": "stop the running band",
     "ports": "list MIDI ports",
     "doctor": "find what is wrong with this set-up",
+    "completion": "print a script that lets your shell complete these commands",
 }
 
 
@@ -40,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    args = _parser(words[0]).parse_args(words)
+    args = build_parser(words[:1]).parse_args(words)
     try:
         status = args.run(args)
         sys.stdout.flush()
@@ -50,21 +51,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except (SidemanError, OSError) as error:
         where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-        print(f"sideman: {where}{describe(error)}", file=sys.stderr)
+        print(printable(f"sideman: {where}{describe(error)}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
     return status
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def build_parser(chosen: Container[str]) -> argparse.ArgumentParser:
+    """It lists every command, and knows the options of those `chosen`."""
     parser = argparse.ArgumentParser(
         prog="sideman", description="A band-mate between your MIDI keyboard and any DAW."
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
-        if name == chosen:
+        if name in chosen:
             module = import_module(f"sideman.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)

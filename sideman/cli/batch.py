@@ -2,20 +2,49 @@
 
 import argparse
 import json
+import os
+import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sideman.errors import SidemanError, describe
+from sideman.errors import printable as printable
+
+SCORE_FILES = r"\.(midi?|kar|rmi|musicxml|mxl|xml)"
+AUDIO_FILES = r"\.(wav|flac|ogg|mp3)"
+MUSIC_FILES = f"{SCORE_FILES}|{AUDIO_FILES}"
+_MANY_FILES = 10
 
 Answer = TypeVar("Answer")
 Value = TypeVar("Value")
 
 
-def add_files(parser: argparse.ArgumentParser, what: str) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help=what)
+def add_files(parser: argparse.ArgumentParser, what: str, in_folders: str = MUSIC_FILES) -> None:
+    """`in_folders` matches the end of the name of each file that a folder stands for."""
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", action=files_in(in_folders), help=f"{what}, or folders"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object for each file")
+
+
+def files_in(pattern: str) -> type[argparse.Action]:
+    """Stores the names given, with each folder replaced by the matching files below it."""
+
+    def expanded(name: str) -> list[str]:
+        found = (
+            str(path)
+            for path in (sorted(Path(name).rglob("*")) if os.path.isdir(name) else ())  # noqa: PTH112
+            if re.search(f"(?:{pattern})$", path.name, re.I) and not path.name.startswith(".")
+        )
+        return list(found) or [name]
+
+    class Expand(argparse.Action):
+        def __call__(self, _: Any, args: argparse.Namespace, names: Any, __: Any = None) -> None:
+            setattr(args, self.dest, [file for name in names for file in expanded(name)])
+
+    return Expand
 
 
 def answer_each(
@@ -23,34 +52,60 @@ def answer_each(
     answer: Callable[[Path], Answer],
     fields: Callable[[Answer], dict[str, Any]],
     show: Callable[[Path, Answer], None],
+    *,
+    spread: bool = False,
 ) -> int:
-    """Print each file's answer as JSON `fields` or with `show`, and return the exit status."""
-    status = 0
-    for name in args.files:
+    """Print each file's answer as JSON `fields` or with `show`, and return the exit status.
+
+    With `spread`, which needs the answers to be independent, many files are shared among the cores.
+    """
+
+    def report(name: str) -> bool:
         try:
             result = answer(Path(name))
         except (SidemanError, OSError) as error:
-            status = 1
             if args.json:
                 print(json.dumps({"file": name, "error": describe(error)}), flush=True)
             else:
                 print(f"sideman: {printable(f'{name}: {describe(error)}')}", file=sys.stderr)
+            return False
+        if args.json:
+            print(json.dumps({"file": name, **fields(result)}), flush=True)
         else:
-            if args.json:
-                print(json.dumps({"file": name, **fields(result)}), flush=True)
-            else:
-                show(Path(name), result)
-    return status
+            show(Path(name), result)
+        return True
+
+    outcomes: Iterator[bool] = map(report, args.files)
+    if len(args.files) >= _MANY_FILES:
+        from sideman.cli.spread import answer_share, in_workers, worker_count
+
+        if "share" in args:
+            answer_share(args.share, report)
+            return 0
+        if spread and (workers := worker_count(len(args.files))) > 1:
+            outcomes = in_workers(args, workers)
+        if sys.stderr.isatty():
+            outcomes = _counted(outcomes, len(args.files))
+    return int(not all(list(outcomes)))
+
+
+def _counted(outcomes: Iterator[bool], total: int) -> Iterator[bool]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as progress:
+        yield from progress.track(outcomes, total, description="Files")
 
 
 def refuse_to_overwrite(output: Path, inputs: Iterable[str | Path]) -> None:
     if output.exists() and any(Path(name).exists() and output.samefile(name) for name in inputs):
         raise SidemanError(f"{output} is an input, so it won't be overwritten; name another output")
-
-
-def printable(text: str) -> str:
-    """Users' text with nothing left in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def option(parse: Callable[[str], Value]) -> Callable[[str], Value]:

@@ -24,7 +24,8 @@ class Answer(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "chord charts as text or ChordPro, or MusicXML with chord symbols")
+    what = "chord charts as text or ChordPro, MusicXML with chord symbols"
+    add_files(parser, what, r"\.(txt|cho|chopro|chordpro|crd|pro|musicxml|mxl)")
     parser.add_argument("--tempo", type=outputs.bpm, metavar="BPM", help="in place of the chart's")
     parser.add_argument(
         "--meter", "--metre", type=option(Meter.parse), help="for a chart that states none"
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         outputs.say(f"Groove: {groove_of(found.song).name}")
         out.finish(found.song, found.written)
 
-    return answer_each(args, answer, _fields, show)
+    return answer_each(args, answer, _fields, show, spread=not args.play)
 
 
 def _read(path: Path, meter: Meter | None) -> tuple[Song, int]:

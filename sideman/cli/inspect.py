@@ -4,18 +4,19 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import add_files, answer_each, printable
+from sideman.cli.batch import SCORE_FILES, add_files, answer_each
+from sideman.errors import printable
 from sideman.music.keys import find_key
 from sideman.music.melody import choose_track
 from sideman.music.reading import read_piece
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "MIDI or MusicXML files")
+    add_files(parser, "MIDI or MusicXML files", SCORE_FILES)
 
 
 def run(args: argparse.Namespace) -> int:
-    return answer_each(args, _facts, dict, _show)
+    return answer_each(args, _facts, dict, _show, spread=True)
 
 
 def _facts(path: Path) -> dict[str, Any]:
