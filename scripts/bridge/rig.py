@@ -43,7 +43,8 @@ def running(*command: str, **options: Any) -> Iterator[subprocess.Popen]:
 @contextmanager
 def jack_server(name: str, period: int = 64) -> Iterator[subprocess.Popen]:
     """While it runs, this process and its children find it by default."""
-    name = f"{name}-{os.getpid()}"
+    # JACK has room for eight servers, and frees a dead one's place only for its own name.
+    name = next(filter(_is_free, (f"{name}-{number}" for number in range(8))))
     settings = {
         "JACK_DEFAULT_SERVER": name,
         "JACK_NO_AUDIO_RESERVATION": "1",
@@ -54,6 +55,11 @@ def jack_server(name: str, period: int = 64) -> Iterator[subprocess.Popen]:
     with patch.dict(os.environ, settings), running("jackd", "-n", name, *options) as server:
         subprocess.run(["jack_wait", "-w", "-t", "20"], capture_output=True, check=True)
         yield server
+
+
+def _is_free(server: str) -> bool:
+    answer = subprocess.run(["jack_wait", "-c", "-s", server], capture_output=True, check=True)
+    return b"not running" in answer.stdout
 
 
 class Rig(ExitStack):
@@ -123,6 +129,10 @@ class Monitor:
             self._messages.append(bytes(message))
             self.times_s.append(self.times_s[-1] + delta_s if self.times_s else 0.0)
         return self._messages
+
+
+def load_average() -> str:
+    return f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
 
 
 def left_on(messages: list[bytes]) -> set[tuple[int, int | str]]:

@@ -183,7 +183,7 @@ def _tick_gaps_s(backend: str, sources: list[str]) -> dict[str, list[float]]:
             for message, delta_s in iter(ear.get_message, None):
                 gaps_s[-1] += delta_s
                 gaps_s += [0.0] * (message == [midi.CLOCK])
-            if len(gaps_s) > 4 and sum(gaps_s[1:-1]):
+            if len(gaps_s) > 4 and any(gaps_s[1:-1]):
                 ticking[port] = gaps_s[1:-1]
         return ticking
 

@@ -10,6 +10,7 @@ from sideman.bridge.events import BarBegan, ChordChanged, Emit
 from sideman.bridge.follower import Follower
 from sideman.bridge.manner import Manner
 from sideman.bridge.metronome import Metronome
+from sideman.bridge.midi import TICKS_PER_BEAT
 from sideman.bridge.settings import Settings
 from sideman.bridge.transport import TURN_S, Transport
 from sideman.music.chords import Chord
@@ -47,6 +48,7 @@ class Conductor:
         self.hand_chord: Chord | None = None
         self._emit = emit
         self._rolling = False
+        self._announced: Chord | None = None
         self._bar: Bar | None = None
         self._settled = self._pulse = self._reached = self._left_at = 0.0
         self._asks: list[float] = []
@@ -76,7 +78,8 @@ class Conductor:
         """The chart that holds at `position`, and where its top lies."""
         loop, mode = self.loop, self.settings.mode
         # The pulse at a loop's end is settled before the DAW turns, so we turn first.
-        turn = loop.end - loop.start if loop and position > loop.end - SLIVER else 0
+        turning = loop and position > loop.end - SLIVER and self._is_whole_bars(loop)
+        turn = loop.end - loop.start if loop and turning else 0
         if mode == "chart" and self.chart:
             return self.chart, turn
         if mode == "melody" and loop and self.follower.loop_chart:
@@ -88,7 +91,7 @@ class Conductor:
         position = self.transport.position(now)
         span = Loop(position, self._left_at)
         turned = self.transport.is_daws and now - self._halted_s < TURN_S
-        turned = turned and span.end - span.start >= 1 and _is_on_beat(span.end)
+        turned = turned and span.end - span.start >= 1 and span.end in self.bar_at(span.end).pulses
         seamless = turned and span == self.loop and self._release_s < math.inf
         self._release_s = math.inf
         self._change_loop(span if turned else None, self.bar_at(position))
@@ -102,7 +105,8 @@ class Conductor:
             self._resume(position)
             self.band.schedule.skip(played)
         else:
-            self.band.schedule.release()
+            self.band.release()
+            self.band.chord = None
             self._resume(position)
         return turned
 
@@ -117,7 +121,7 @@ class Conductor:
         """Take up the music at `position`, which need not be on a pulse."""
         self._rolling, self._bar, self._pulse = True, None, position
         self.band.rest()
-        self.band.chord = None
+        self._announced = None
         for note in self.manner.keys.values():
             self.follower.press(note.pitch, note.velocity, position)
         self._settle()
@@ -125,10 +129,10 @@ class Conductor:
     def halt(self, now: float) -> None:
         position = self.transport.position(now)
         self._rolling, self._halted_s = False, now
-        self._left_at = round(position / _SIXTEENTH) * _SIXTEENTH
+        self._left_at = _nearby_beat(self.transport.next_tick(now), self.bar_at(position))
         self.follower.lift_all(position)
         self.metronome.stop()
-        if self.loop and self._left_at == self.loop.end:
+        if self.loop and self._left_at == self.loop.end and self._is_whole_bars(self.loop):
             # What is sounding belongs to the top of the loop, if the DAW goes there.
             self._release_s = now + TURN_S
         else:
@@ -169,13 +173,16 @@ class Conductor:
     def _position(self, now: float) -> float:
         return self.transport.position(now + self._lead_s)
 
+    def _is_whole_bars(self, loop: Loop) -> bool:
+        return all(self.bar_at(position).start == position for position in loop)
+
     def _change_loop(self, loop: Loop | None, bar: Bar) -> None:
         if loop != self.loop:
             self.follower.forget_loop()
         self.loop = loop
         if loop and self.settings.mode == "melody":
             self.follower.ask_about_loop(bar, loop.end, self.transport.bpm, self.settings.key)
-        if loop and (loop.end - loop.start) % bar.meter.length == 0:
+        if loop and self._is_whole_bars(loop):
             self.follower.rewind(loop.end - loop.start)
         else:
             self.follower.jump_to(bar)
@@ -205,7 +212,7 @@ class Conductor:
             self._pulse = min(self._pulse, origin + chart.next_change(position - origin))
 
     def _play(self, position: float) -> None:
-        mode, before = self.settings.mode, self.band.chord
+        mode = self.settings.mode
         if position < -SLIVER:
             return
         if known := self.known(position):
@@ -214,7 +221,8 @@ class Conductor:
         elif mode in ("melody", "left-hand"):
             chord = self.follower.forecast if mode == "melody" else self.hand_chord
             self.band.follow(position, chord, self.intensity, self.follower.ceiling)
-        if self.band.chord != before:
+        if self.band.chord != self._announced:
+            self._announced = self.band.chord
             self._emit(ChordChanged(position, self.transport.time_of(position), self.band.chord))
 
     def _ask(self) -> None:
@@ -229,6 +237,7 @@ class Conductor:
         )
 
 
-def _is_on_beat(position: float) -> bool:
-    """Loops end on an eighth note at the finest; a locate by hand falls anywhere."""
-    return position % 0.5 == 0
+def _nearby_beat(position: float, bar: Bar) -> float:
+    """A loop ends on a beat, give or take a tick. A locate by hand falls anywhere."""
+    beat = min([*bar.pulses, bar.end], key=lambda pulse: abs(pulse - position))
+    return beat if abs(beat - position) < 1.5 / TICKS_PER_BEAT else position

@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -233,6 +233,16 @@ class Daemon:
         if self._crew.models.ready and not self._announced:
             self._announced = True
             self._errands.submit(self._say, f"Ready. {self.ports.summary}")
+            for hint in self._hints():
+                self._errands.submit(self._say, hint)
+
+    def _hints(self) -> Iterator[str]:
+        settings = self.engine.settings
+        if self.ports.sources and not settings.inputs:
+            found = ", ".join(self.ports.sources[:4])
+            yield f"To play straight from a keyboard: `sideman control inputs NAME` ({found})."
+        if settings.mode == "chart" and not self.engine.conductor.chart:
+            yield "No song is loaded yet: `sideman control load SONG`."
 
     def _notice(self, text: str) -> None:
         self._notices.append(text)

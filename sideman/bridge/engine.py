@@ -150,6 +150,9 @@ class Engine:
                 self._press(message[1], message[2])
             elif midi.is_note_off(message):
                 self._lift(message[1])
+            elif midi.silences_all(message):
+                for pitch in list(self.conductor.manner.keys):
+                    self._lift(pitch)
 
     def _press(self, pitch: int, velocity: int) -> None:
         now, mode, conductor = self._now, self.settings.mode, self.conductor

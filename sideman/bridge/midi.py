@@ -39,6 +39,10 @@ def is_note_off(message: bytes) -> bool:
     return kind(message) in (NOTE_ON, NOTE_OFF) and not is_note_on(message)
 
 
+def silences_all(message: bytes) -> bool:
+    return kind(message) == CONTROL and message[1] in (ALL_SOUND_OFF, ALL_NOTES_OFF)
+
+
 def note_on(channel: int, pitch: int, velocity: int) -> bytes:
     return bytes((NOTE_ON | channel, pitch, velocity))
 

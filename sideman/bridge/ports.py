@@ -12,11 +12,15 @@ from typing import Any, NamedTuple
 from sideman.bridge import backends, midi
 from sideman.bridge.backends import BACKENDS, BAND, IN, THRU
 from sideman.bridge.events import Port
+from sideman.bridge.jack_watch import JackWatch
 from sideman.bridge.settings import Settings
+from sideman.errors import SidemanError
 
 # rtmidi's JACK buffer holds 2,340 messages, and a send to a full one spins with the GIL held.
 _BURST, _BURST_S = 512, 0.025
 _SETTLING_S = 0.05
+# For a port that another program holds. Each try delays thru by a few milliseconds.
+_RETRY_S = 5.0
 
 Arrival = tuple[list[int], float, bool]
 
@@ -71,6 +75,8 @@ class Ports(NoPorts):
         self.summary = f"Play into '{IN}'; '{THRU}' and '{BAND}' are on {BACKENDS[backend]}."
         self._deliver = deliver
         self._burst, self._burst_s = 0, 0.0
+        self._refused_s: dict[str, float] = {}
+        self._watch = JackWatch() if backend == "jack" else None
         self._own = {
             role: backends.new_client(backend, f"sideman-{role}", incoming=role == "in")
             for role in ("thru", "band", "in")
@@ -96,6 +102,8 @@ class Ports(NoPorts):
 
     def scan(self, settings: Settings) -> Change:
         """Brings the links into line with the settings and with what is plugged in."""
+        if self._watch and self._watch.gone.is_set():
+            raise SidemanError("JACK has stopped; start it again, and then `sideman serve`")
         before = set(self.sources)
         self.sources = self._others(self._own["in"])
         self.destinations = self._others(self._own["band"])
@@ -124,6 +132,8 @@ class Ports(NoPorts):
         for client in (*self._own.values(), *(link.client for link in self._linked())):
             client.close_port()
             client.delete()
+        if self._watch:
+            self._watch.close()
 
     def _receive(self, event: tuple[list[int], float], _: object = None) -> None:
         message = event[0]
@@ -152,6 +162,8 @@ class Ports(NoPorts):
             # Where we can't make ports, loopMIDI's with our names stand in for them.
             for part in filter(None, (*chosen, None if self._virtual else f"sideman {role}")):
                 port = backends.find_port(part, ports)
+                if port and time.perf_counter() < self._refused_s.get(port, -_RETRY_S) + _RETRY_S:
+                    port = None
                 taken = [wanted[wish] for wish in wanted if wish.role == role]
                 if port is None or port not in taken:
                     wanted[Wish(role, part)] = port
@@ -170,6 +182,7 @@ class Ports(NoPorts):
                 client.open_port(client.get_ports().index(port), f"link {wish.role}")
             except (OSError, ValueError) as error:
                 client.delete()
+                self._refused_s[port] = time.perf_counter()
                 return [] if awaited else [f"Can't open {port}, and will keep trying: {error}"]
         self.links[wish] = Link(port, client)
         if wish.role == "in":

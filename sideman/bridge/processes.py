@@ -112,6 +112,8 @@ class Child:
         if not (hung or life.ending):
             return None
         trouble = life.ending or "it stopped answering"
+        if life.process:
+            life.process.kill()
         self.close()
         if now - life.born_s > _LONGEST_PAUSE_S:
             self._pause_s = _FIRST_PAUSE_S
@@ -120,8 +122,9 @@ class Child:
         return trouble
 
     def close(self) -> None:
+        """Only closes its pipe: a synth that was killed would freeze JACK for a while."""
         if self._life:
-            self._life.end()
+            self._life.unsent.put(None)
         self._life, self._restart_s = None, math.inf
 
 
@@ -136,11 +139,6 @@ class _Life:
         self.asked_s = deque([self.born_s])
         self.unsent: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=(module, on_answer), daemon=True).start()
-
-    def end(self) -> None:
-        self.unsent.put(None)
-        if self.process:
-            self.process.kill()
 
     def _read(self, module: str, on_answer: Callable[[Any], None]) -> None:
         refusal = None

@@ -29,6 +29,7 @@ class Transport:
         self._daw_runs = False
         self._sitting_out = False
         self._daw_tick = 0
+        self._last_daw_position = 0.0
         self._waiting_since_s = self._stopped_s = -math.inf
         self._beat_s = 60 / bpm
         self._anchor, self._anchor_s = 0.0, 0.0
@@ -51,6 +52,12 @@ class Transport:
         """At rest, where the last run ended."""
         moved = 0 if self.run is None else (now - self._anchor_s) / self._beat_s
         return self._anchor + moved
+
+    def next_tick(self, now: float) -> float:
+        """The position of the first tick that has not come."""
+        if self._daw_runs:
+            return self._last_daw_position + 1 / TICKS_PER_BEAT
+        return self.position(now)
 
     def time_of(self, position: float) -> float:
         return self._anchor_s + (position - self._anchor) * self._beat_s
@@ -139,5 +146,7 @@ class Transport:
             self._locked = True
         elif self.run is not None:
             return
+        if self.is_daws:
+            self._last_daw_position = self._anchor
         self._daw_tick += self._daw_rolls
         self._anchor_s, self._beat_s = self._pace.tick_s, self._pace.period_s * TICKS_PER_BEAT

@@ -170,6 +170,26 @@ def test_a_known_loop_turns_without_a_stumble_even_with_a_latency_offset():
     assert len(drums) == len(set(drums)) > 0
 
 
+def test_a_left_hand_chord_rings_through_the_turn_of_a_known_loop():
+    stage = Stage(models=False, mode="left-hand", groove="pop", latency_ms=25)
+    stage.hear(START)
+    stage.press(48, 52, 55)
+    for _ in range(3):
+        stage.roll(4)
+        stage.hear(STOP, locate(0), CONTINUE)
+    stage.roll(0.25)
+    assert (BASS, 36) in stage.left_on("band")
+
+
+def test_a_locate_by_hand_is_not_taken_for_a_loop():
+    stage = with_chart()
+    stage.hear(START)
+    stage.roll(6.4)
+    stage.hear(locate(0))
+    stage.roll(1)
+    assert stage.state["loop"] is None
+
+
 def test_the_band_goes_on_when_the_loop_is_switched_off():
     stage = with_chart()
     stage.hear(START)

@@ -1,0 +1,48 @@
+"""A MIDI system that is missing, or goes away."""
+
+import subprocess
+import sys
+
+import pytest
+
+from scripts.bridge.rig import Rig, jack_server
+from sideman.bridge.backends import find_port, is_running
+
+
+@pytest.mark.parametrize(
+    ("chosen", "replugged"),
+    [
+        ("keystation", "Keystation 49:Keystation 49 MIDI 1 28:0"),
+        ("Keystation 49:Keystation 49 MIDI 1 24:0", "Keystation 49:Keystation 49 MIDI 1 28:0"),
+        ("Digital Piano 1", "2- Digital Piano 3"),
+        ("a2j:Nord [24] (capture): Nord MIDI 1", "a2j:Nord [28] (capture): Nord MIDI 1"),
+    ],
+)
+def test_a_device_is_found_again_though_its_numbers_change(chosen, replugged):
+    assert find_port(chosen, ["Midi Through Port-0 14:0", replugged]) == replugged
+    assert find_port(chosen, ["Midi Through Port-0 14:0"]) is None
+
+
+def test_with_no_midi_system_serve_says_what_to_start(has_jack, sideman, monkeypatch):
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", "sideman-absent")
+    assert not is_running("jack")
+    result = sideman("serve", "--backend", "jack")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "start JACK" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["serve", "ports", "doctor"])
+def test_without_rtmidi_the_live_extra_is_named(command):
+    script = "import sys, sideman.cli; sys.modules['rtmidi'] = None; sys.exit(sideman.cli.main())"
+    result = subprocess.run([sys.executable, "-c", script, command], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "`live` extra" in result.stdout + result.stderr
+
+
+def test_when_jack_stops_the_daemon_ends_and_says_why(has_jack):
+    with jack_server("sideman-test") as server, Rig() as rig:
+        daemon, client = rig.serve("--backend", "jack", stderr=subprocess.PIPE)
+        client.act("start")
+        server.terminate()
+        assert daemon.wait(30) == 1
+        assert b"JACK has stopped" in daemon.stderr.read()
