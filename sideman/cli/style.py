@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import answer_each, printable
-from sideman.errors import SidemanError
+from sideman.cli.batch import MUSIC_FILES, answer_each, files_in
+from sideman.errors import SidemanError, printable
 from sideman.models.style import Tag, forget, tag_file
 
 
@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         default=[],
         metavar="FILE",
-        help="MIDI, MusicXML, WAV, FLAC, OGG or MP3 files",
+        action=files_in(MUSIC_FILES),
+        help="MIDI, MusicXML, WAV, FLAC, OGG or MP3 files, or folders",
     )
     job.add_argument(
         "--learn",
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         words = "Your own styles are forgotten." if forgotten else "It knew no styles of yours."
         print(json.dumps({"forgotten": forgotten}) if args.json else words)
     else:
-        return answer_each(args, tag_file, _fields, _show)
+        return answer_each(args, tag_file, _fields, _show, spread=True)
     return 0
 
 
@@ -71,7 +72,8 @@ def _learn(folder: Path, as_json: bool) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
         from sideman.models.style.training.teaching import learn
 
