@@ -18,7 +18,8 @@ from sideman.takes.reference import Reference
 _STEPS = np.arange(16, -3, -1)
 _STEP_COSTS = np.where(_STEPS > 1, 2.2 + 0.55 * _STEPS, np.where(_STEPS < 0, 2 - 2.0 * _STEPS, 0))
 _JUMP = len(_STEPS)
-_JUMP_COST, _JUMP_AFTER_PAUSE_COST, _LATE_START_COST = 22.0, 12.0, 4.0
+_JUMP_COST, _JUMP_AFTER_PAUSE_COST = 22.0, 12.0
+_LATE_START_COST, _EARLY_END_COST = 4.0, 3.0
 _NEIGHBOUR_COST, _SLIP_COST, _STRAY_COST = 2.5, 3.0, 4.5
 _BLOCK_NOTES, _TILE_CHORDS, _MOST_TILES = 128, 64, 20
 
@@ -52,6 +53,8 @@ def follow(take: Performance, reference: Reference) -> Path:
             costs, states, emissions, step_costs[block], jump_costs[block]
         )
         blocks.append((states, moves, leaders))
+    # Of a da capo and the opening that it repeats, a take more likely ends on the former.
+    costs += _EARLY_END_COST * (states < chords - 2)
     chord, leapt, here = [], [], int(states[costs.argmin()])
     for states, moves, leaders in reversed(blocks):
         index = int(np.searchsorted(states, here))

@@ -25,6 +25,7 @@ class Reference:
     start: np.ndarray
     part: np.ndarray
     chord: np.ndarray
+    bars: list[Bar]
 
     @classmethod
     def of(cls, piece: Piece) -> "Reference":
@@ -41,11 +42,12 @@ class Reference:
         table = np.array(rows, dtype=float)
         table = table[np.append(True, np.diff(table[:, [0, 2]], axis=0).any(axis=1))]
         start, end = table[:, 0], table[:, 1]
+        bars = piece.meters.bars(float(start[-1]) + 0.01)
         pitch, velocity, part = table[:, 2:].astype(int).T
         seconds = piece.tempo.seconds_at
         pedal_s = Performance.of(piece).pedal_s
         notes = Performance(seconds(start), seconds(end), pitch, velocity, pedal_s)
-        return cls(piece, notes, start, part, chord_indices(notes.onset_s, _TOGETHER_S))
+        return cls(piece, notes, start, part, chord_indices(notes.onset_s, _TOGETHER_S), bars)
 
     @cached_property
     def first_notes(self) -> np.ndarray:
@@ -55,10 +57,6 @@ class Reference:
     @cached_property
     def chord_s(self) -> np.ndarray:
         return self.notes.onset_s[self.first_notes[:-1]]
-
-    @cached_property
-    def bars(self) -> list[Bar]:
-        return self.piece.meters.bars(float(self.start[-1]) + 0.01)
 
     @cached_property
     def bar(self) -> np.ndarray:

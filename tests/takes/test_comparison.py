@@ -65,6 +65,15 @@ def test_skipping_a_repeat_misses_nothing():
     assert compare(play(NOTES), Reference.of(repeated)).accuracy == 1
 
 
+def test_a_da_capo_after_a_skipped_repeat_is_not_going_back():
+    first, second = in_bars(STUDY, 1, 8), in_bars(STUDY, 9, 16)
+    piece = Piece((Track("", tuple(one_after_another(first, second, second, first, pause=0))),))
+    comparison = compare(
+        play(one_after_another(first, second, first, pause=0)), Reference.of(piece)
+    )
+    assert (comparison.accuracy, comparison.alignment.broken_off()) == (1, [])
+
+
 @pytest.mark.parametrize("staves", [1, 2])
 @pytest.mark.parametrize(("part", "hand"), [(0, "right hand"), (1, "left hand")])
 def test_one_hand_alone_is_not_blamed_for_the_other(part, hand, staves):
