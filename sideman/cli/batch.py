@@ -15,7 +15,7 @@ from sideman.errors import printable as printable
 SCORE_FILES = r"\.(midi?|kar|rmi|musicxml|mxl|xml)"
 AUDIO_FILES = r"\.(wav|flac|ogg|mp3)"
 MUSIC_FILES = f"{SCORE_FILES}|{AUDIO_FILES}"
-_MANY_FILES = 10
+MANY_FILES = 10
 
 Answer = TypeVar("Answer")
 Value = TypeVar("Value")
@@ -76,7 +76,7 @@ def answer_each(
         return True
 
     outcomes: Iterator[bool] = map(report, args.files)
-    if len(args.files) >= _MANY_FILES:
+    if len(args.files) >= MANY_FILES:
         from sideman.cli.spread import answer_share, in_workers, worker_count
 
         if "share" in args:

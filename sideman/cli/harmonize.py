@@ -5,19 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sideman.audio.decoding import is_audio
 from sideman.cli import outputs
 from sideman.cli.batch import add_files, answer_each, between, option
+from sideman.cli.listening import add_source, progress_bar
 from sideman.errors import SidemanError, describe
 from sideman.models.chords import Taste
 from sideman.music.charts.chart import Chart
 from sideman.music.keys import Key
 from sideman.music.meter import Meter
 from sideman.music.piece import Piece
-from sideman.music.reading import read_piece
 from sideman.songs.display import plain_chart, working_chart
 from sideman.songs.drafting import Brief, Draft, Follower, draft, style_of
 from sideman.songs.export import groove_of
 from sideman.songs.history import History
+from sideman.songs.opening import read_music
 
 MOST_ALTERNATIVES = 32
 
@@ -29,7 +31,8 @@ class Answer(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "MIDI or MusicXML files")
+    add_files(parser, "MIDI or MusicXML files, or recordings of a piano or a voice")
+    add_source(parser)
     melody = parser.add_argument_group("the melody (found from the file unless told)")
     melody.add_argument("--track", help="its track, by number or part of its name")
     melody.add_argument("--key", type=option(Key.parse), help="such as G, Bb or F#m")
@@ -61,8 +64,11 @@ def run(args: argparse.Namespace) -> int:
     brief, follow = _brief(args), _follower(args)
 
     def answer(path: Path) -> Answer:
-        piece = read_piece(path)
-        first = draft(piece, path.stem, brief, follow)
+        with progress_bar(path, args) as progress:
+            piece = read_music(path, args.source, progress)
+        # A recording has no grid of its own to trust.
+        free = True if brief.free is None and is_audio(path) else brief.free
+        first = draft(piece, path.stem, replace(brief, free=free), follow)
         if not out.wanted:
             return Answer(piece, first, [])
         style = style_of(piece)
@@ -75,11 +81,11 @@ def run(args: argparse.Namespace) -> int:
             out.finish(song, written)
         return Answer(piece, first._replace(song=song), written)
 
-    def show(_: Path, found: Answer) -> None:
-        _show(found, args)
+    def show(path: Path, found: Answer) -> None:
+        _show(found, args, recorded=is_audio(path))
         out.finish(found.draft.song, found.written)
 
-    return answer_each(args, answer, _fields, show)
+    return answer_each(args, answer, _fields, show, spread=not args.play)
 
 
 def _brief(args: argparse.Namespace) -> Brief:
@@ -128,7 +134,7 @@ def _fields(found: Answer) -> dict[str, Any]:
     }
 
 
-def _show(found: Answer, args: argparse.Namespace) -> None:
+def _show(found: Answer, args: argparse.Namespace, *, recorded: bool) -> None:
     song, alternatives, track, in_file = found.draft
     print(working_chart(song, numerals=args.numerals))
     for number, other in enumerate(alternatives, 1):
@@ -138,7 +144,9 @@ def _show(found: Answer, args: argparse.Namespace) -> None:
     name = f" {song.played.name!r}" if song.played.name else ""
     choice = "; --track chooses another" * (len(found.piece.tracks) > 1)
     outputs.say(f"Melody: track {track + 1}{name}{choice}")
-    if in_file and args.free is None:
+    if recorded:
+        outputs.say("If the notes or the beat are misheard, try --source, --tempo or --meter")
+    elif in_file and args.free is None:
         outputs.say(
             "It was played with no click, so its beat was found; --no-free keeps the file's"
         )

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import between, printable, refuse_to_overwrite
-from sideman.errors import SidemanError
+from sideman.cli.batch import between, printable
+from sideman.cli.destinations import NAME, Destinations
 from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.songs.display import describe_chord
 from sideman.songs.export import Rendering, export_bytes, format_of, part_bytes, perform, unused
@@ -16,7 +16,6 @@ from sideman.songs.history import History
 from sideman.songs.song import Song
 from sideman.storage import write_atomically
 
-NAME = "{name}"
 bpm = between(SLOWEST_BPM, FASTEST_BPM)
 _SETTINGS = ("groove", "intensity", "drums", "seed", "colour", "pace")
 
@@ -113,27 +112,23 @@ class Outputs:
         """`by_default`: with no -o, write MIDI beside the input. `also`: other files being read."""
         self._args = args
         self._rendering = Rendering(args.programs, args.numerals, args.soundfont)
-        self._kept: list[str | Path] = [*inputs, *filter(None, [*also, args.soundfont])]
-        self._written: set[Path] = set()
-        self._named: list[str] = args.output or []
-        self._by_default = by_default or args.parts
-        for name in self._named:
-            if not _is_folder(name):
-                format_of(Path(name))
-                if len(inputs) > 1 and NAME not in name:
-                    raise SidemanError(
-                        f"{len(inputs)} inputs can't all go to {name}; "
-                        f"name a folder, or a pattern such as {NAME}-band{Path(name).suffix}"
-                    )
+        self._places = Destinations(
+            args.output or [],
+            inputs,
+            "-band.mid",
+            by_default=by_default or args.parts,
+            check=format_of,
+            also=[*also, args.soundfont],
+        )
 
     @property
     def wanted(self) -> bool:
         """Whether anything will be written or played."""
-        return bool(self._named or self._by_default or self._args.play)
+        return self._places.wanted or self._args.play
 
     def write(self, source: Path, history: History, others: Sequence[Song] = ()) -> list[Path]:
         """Write the song, its parts and its alternatives, and return the paths."""
-        paths = self._paths(source)
+        paths = self._places.paths(source)
         files = {}
         for path in paths:
             kind = format_of(path)
@@ -147,7 +142,7 @@ class Outputs:
             files |= zip(unused(*names), parts.values(), strict=True)
         for path, content in files.items():
             write_atomically(path, content)
-            self._written.add(path.resolve())
+            self._places.claim(path)
         return list(files)
 
     def finish(self, song: Song, written: Iterable[Path]) -> None:
@@ -159,24 +154,3 @@ class Outputs:
 
             say("Playing; Ctrl-C stops it")
             play(perform(song), soundfont=self._args.soundfont)
-
-    def _paths(self, source: Path) -> list[Path]:
-        band = f"{source.stem}-band.mid"
-        if not self._named:
-            return unused(source.parent / band) if self._by_default else []
-        paths = []
-        for name in self._named:
-            if _is_folder(name):
-                Path(name).mkdir(parents=True, exist_ok=True)
-                paths += unused(Path(name, band))
-                continue
-            path = Path(name.replace(NAME, source.stem))
-            refuse_to_overwrite(path, self._kept)
-            if path.resolve() in self._written:
-                raise SidemanError(f"{path} was just written for another input of the same name")
-            paths.append(path)
-        return paths
-
-
-def _is_folder(name: str) -> bool:
-    return name.endswith(("/", "\\")) or Path(name).is_dir()

@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import add_files, answer_each, printable
-from sideman.errors import SidemanError, describe
+from sideman.cli.batch import add_files, answer_each
+from sideman.cli.listening import add_source, progress_bar
+from sideman.errors import SidemanError, describe, printable
 from sideman.models.rating import Marks
-from sideman.music.performance import Performance
+from sideman.models.transcription import read_playing
 from sideman.music.reading import read_piece
 from sideman.takes.advice import advise
 from sideman.takes.bars import BarReview
@@ -18,7 +19,8 @@ _COUNTS = ("correct", "wrong", "extra", "missed", "short", "long", "stops")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "MIDI files of your playing")
+    add_files(parser, "MIDI files or recordings of your playing")
+    add_source(parser)
     parser.add_argument(
         "--reference", type=Path, metavar="REF", help="the music as written: MIDI or MusicXML"
     )
@@ -32,6 +34,10 @@ def run(args: argparse.Namespace) -> int:
         raise SidemanError(printable(f"{args.reference}: {describe(error)}")) from error
     overall: dict[Path, float] = {}
 
+    def answer(path: Path) -> Review:
+        with progress_bar(path, args) as progress:
+            return review(read_playing(path, args.source, progress), reference)
+
     def show(path: Path, result: Review) -> None:
         show_review(str(path), result, bars=args.bars)
         if result.marks:
@@ -39,9 +45,10 @@ def run(args: argparse.Namespace) -> int:
 
     status = answer_each(
         args,
-        lambda path: review(Performance.of(read_piece(path)), reference),
+        answer,
         lambda result: review_fields(result, guided=reference is not None),
         show,
+        spread=args.json,
     )
     if len(overall) > 1:
         print(printable(f"Best: {max(overall, key=overall.__getitem__)}"))
@@ -56,6 +63,7 @@ def review_fields(result: Review, *, guided: bool) -> dict[str, Any]:
         return fields
     comparison = result.comparison
     return fields | {
+        "grade": result.grade,
         "accuracy": round(comparison.accuracy, 4) if comparison else None,
         "alone": comparison.alone if comparison else None,
         "bars": [bar._asdict() for bar in result.bars],
@@ -64,14 +72,18 @@ def review_fields(result: Review, *, guided: bool) -> dict[str, Any]:
     }
 
 
-def marks_text(marks: Marks | None) -> str:
+def marks_text(marks: Marks | None, grade: str | None = None) -> str:
     if marks is None:
         return "no mark"
-    return ", ".join(f"{name} {mark:.1f}" for name, mark in marks._asdict().items()) + " (of 5)"
+    listed = ", ".join(f"{name} {mark:.1f}" for name, mark in marks._asdict().items())
+    return f"{grade}; " * bool(grade) + f"{listed} (of 5)"
 
 
 def show_review(title: str, result: Review, *, bars: bool) -> None:
-    lines = [f"{title}: {marks_text(result.marks)}", *(f"  {line}" for line in advise(result))]
+    lines = [
+        f"{title}: {marks_text(result.marks, result.grade)}",
+        *(f"  {line}" for line in advise(result)),
+    ]
     if bars and result.bars:
         heads = ("bar", *_COUNTS, "bpm", "timing", "touch")
         lines += [

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from sideman.cli.batch import printable
+from sideman.errors import printable
 from sideman.takes.library import Library, Problem
 from sideman.takes.progress import passages
 from sideman.takes.take import Take, clock
@@ -19,7 +19,7 @@ ORDERS: dict[str, Callable[[Take], Any]] = {
 }
 # The last takes before the daemon stopped are worth a moment's wait; a backlog is not.
 _MOST_REVIEWED_AT_ONCE = 5
-_HEADING = "take    played            length  notes  style      overall rhythm expr.  name"
+_HEADING = "take    played            length  notes  style      overall rhythm expr.  grade  name"
 
 
 def search(library: Library, args: Namespace) -> None:
@@ -93,7 +93,7 @@ def warn(problems: Iterable[Problem]) -> None:
 
 def take_fields(library: Library, take: Take) -> dict[str, Any]:
     fields = take._asdict()
-    del fields["sketch"]
+    del fields["sketch"], fields["doubts"]
     return fields | {"style": take.tag, "path": library.midi_name(take)}
 
 
@@ -117,6 +117,7 @@ def _row(take: Take, is_best: bool) -> str:
     row = (
         f"{take.short_id:<6}  {take.played_at[:10]} {take.played_at[11:16]}  "
         f"{clock(take.length_s):>6} {take.notes:>6}  {take.tag or '-':<10} "
-        f"{overall:>7} {rhythm:>6} {expressiveness:>5}  {' '.join(filter(None, notes))}"
+        f"{overall:>7} {rhythm:>6} {expressiveness:>5}  {take.grade or '-':<5}  "
+        f"{' '.join(filter(None, notes))}"
     ).rstrip()
     return row if row.isprintable() else printable(row)

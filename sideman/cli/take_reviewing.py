@@ -4,10 +4,11 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from sideman.cli.batch import answer_each, printable
+from sideman.cli.batch import answer_each
+from sideman.cli.listening import progress_bar
 from sideman.cli.score import marks_text, review_fields, show_review
 from sideman.cli.take_keeping import show_takes, take_fields, warn
-from sideman.errors import SidemanError
+from sideman.errors import SidemanError, describe, printable
 from sideman.takes import exchange, hearing, practice, progress
 from sideman.takes.advice import changes
 from sideman.takes.library import Library, Problem
@@ -62,7 +63,7 @@ def compare(library: Library, args: Namespace) -> None:
         print(json.dumps({"takes": both, "better": better and better.id, "changes": lines}))
         return
     for take, result in pairs:
-        print(printable(f"{_title(take)}: {marks_text(result.marks)}"))
+        print(printable(f"{_title(take)}: {marks_text(result.marks, result.grade)}"))
     print(printable(f"From {_title(takes[0])} to {_title(takes[1])}:"), *lines, sep="\n  ")
     if better:
         print(printable(f"The better take is {_title(better)}."))
@@ -130,7 +131,13 @@ def harmonize(library: Library, args: Namespace) -> int:
 
 
 def bring_in(library: Library, args: Namespace) -> int:
-    results = exchange.import_takes(library, map(Path, args.files))
+    results: dict[Path, Take | Problem] = {}
+    for path in map(Path, args.files):
+        try:
+            with progress_bar(path, args) as report:
+                results[path] = exchange.import_take(library, path, args.source, report)
+        except (SidemanError, OSError) as error:
+            results[path] = Problem(path, describe(error))
     _reviewed(library)
     imported: list[Take] = []
 

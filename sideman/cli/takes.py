@@ -8,7 +8,8 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from sideman.cli.batch import between
+from sideman.cli.batch import MUSIC_FILES, between, files_in
+from sideman.cli.listening import add_source
 from sideman.cli.take_keeping import ORDERS
 from sideman.takes.library import Library
 
@@ -58,8 +59,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command = add(reviewing, "harmonize", "write chords and a band for a take", "1")
     command.add_argument("options", nargs=argparse.REMAINDER, help="those of `sideman harmonize`")
 
-    command = add(reviewing, "import", "copy MIDI files into the library")
-    command.add_argument("files", nargs="+", metavar="FILE")
+    command = add(
+        reviewing, "import", "copy MIDI files, or the notes in recordings, into the library"
+    )
+    add_source(command)
+    command.add_argument("files", nargs="+", metavar="FILE", action=files_in(MUSIC_FILES))
+    command = add("take_recording", "record", "record a take from a microphone, and review it")
+    add_source(command)
+    command.add_argument("--seconds", type=between(1, 7200), help="stop after this long")
+    command.add_argument("--device", help="part of the microphone's name")
+    command.add_argument("--name", help="a name for the take")
+    command.add_argument("--keep", type=Path, metavar="OUT.wav", help="also keep the sound")
     command = add(reviewing, "export", "copy takes out as MIDI files", "+")
     command.add_argument("-o", "--output", type=Path, default=Path(), help="a file or a folder")
     command.add_argument("--force", action="store_true", help="replace a file that is there")

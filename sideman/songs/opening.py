@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from sideman.audio.decoding import is_audio
 from sideman.errors import SidemanError
+from sideman.models.transcription import Progress, Source, transcribe
 from sideman.music.analysis import key_of
 from sideman.music.charts.chart import Chart
 from sideman.music.charts.reader import load_chart
@@ -33,9 +35,20 @@ def kind_of(path: Path) -> Kind:
             opening = file.read(64)
     if f'"{document.FORMAT}"'.encode() in opening or path.suffix.lower() == document.SUFFIX:
         return "song"
-    if opening.startswith(_MUSIC_OPENINGS) or path.suffix.lower() in _MUSIC_SUFFIXES:
+    if (
+        opening.startswith(_MUSIC_OPENINGS)
+        or path.suffix.lower() in _MUSIC_SUFFIXES
+        or is_audio(path)
+    ):
         return "music"
     return "chart"
+
+
+def read_music(path: Path, source: Source | None = None, progress: Progress | None = None) -> Piece:
+    """A MIDI or MusicXML file, or the notes heard in a recording."""
+    if not is_audio(path):
+        return read_piece(path)
+    return transcribe(path, source, progress).piece()
 
 
 def open_history(path: Path) -> History:
@@ -45,13 +58,14 @@ def open_history(path: Path) -> History:
         return document.load(path)
     if kind == "chart":
         return History(song_of_chart(load_chart(path), path.stem))
-    piece = read_piece(path)
+    piece = read_music(path)
     if piece.chords and not piece.pitched_notes:
         return History(song_of_lead_sheet(piece, path.stem))
     # Reading a chart or a song file doesn't need the chord model.
     from sideman.songs.drafting import Brief, draft, style_of
 
-    song = draft(piece, path.stem, Brief(keep_chords=bool(piece.chords))).song
+    brief = Brief(keep_chords=bool(piece.chords), free=is_audio(path) or None)
+    song = draft(piece, path.stem, brief).song
     return History(replace(song, style=style_of(piece)))
 
 

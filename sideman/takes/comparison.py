@@ -41,7 +41,7 @@ class MissedNote(NamedTuple):
 class Comparison:
     """`missed` has indices into the reference, and `missed_s` when each was due. `alone` names
     the hand or part that was played alone: the rest is not missed. `octaves` is how far above
-    the reference the whole take was played."""
+    the reference the whole take was played. `by_ear`: the take is from a recording."""
 
     take: Performance
     reference: Reference
@@ -50,10 +50,16 @@ class Comparison:
     missed_s: np.ndarray
     alone: str | None
     octaves: int = 0
+    by_ear: bool = False
 
     @cached_property
     def timing(self) -> Timing:
-        return measure_timing(self.take, self.reference, self.alignment)
+        timing = measure_timing(self.take, self.reference, self.alignment)
+        if not self.by_ear:
+            return timing
+        # In a recording, a key that is held too long sounds the same as the pedal.
+        release_error_s, held = np.minimum(timing.release_error_s, 0), np.minimum(timing.held, 0)
+        return replace(timing, release_error_s=release_error_s, held=held)
 
     @property
     def wrong(self) -> np.ndarray:

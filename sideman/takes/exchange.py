@@ -1,38 +1,58 @@
 """Takes into and out of the library as MIDI files, and mending the library's own files."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
+from sideman.audio.decoding import is_audio
 from sideman.errors import SidemanError, describe
+from sideman.models.transcription import Progress, Source, transcribe
 from sideman.music.midi_reader import parse_midi
+from sideman.music.midi_writer import midi_bytes
 from sideman.music.performance import Performance
 from sideman.music.reading import MAX_MIDI_MB
 from sideman.storage import read_limited, write_atomically
 from sideman.takes.library import Library, Problem
+from sideman.takes.listening import pack_doubts
 from sideman.takes.locks import locked
 from sideman.takes.take import NewerTakeError, Take, new_id, sidecar_bytes
 
+_RECORDINGS = "recordings"
 
-def import_take(library: Library, path: Path) -> Take:
-    """Copies a MIDI file in, named and dated as the file is. A file that is here already gives
-    the take that it became."""
-    content = read_limited(path, MAX_MIDI_MB, "MIDI file")
+
+def import_take(
+    library: Library, path: Path, source: Source | None = None, progress: Progress | None = None
+) -> Take:
+    """Copies in a MIDI file, or the notes heard in a recording, named and dated as the file is.
+    A file that is here already gives the take that it became."""
+    if is_audio(path):
+        heard = transcribe(path, source, progress)
+        content, doubts = midi_bytes(heard.piece()), pack_doubts(heard)
+    else:
+        content, doubts = read_limited(path, MAX_MIDI_MB, "MIDI file"), None
     take = _described(path, content)
-    take = take._replace(id=new_id(take.when, content), name=path.stem)
+    take = take._replace(id=new_id(take.when, content), name=path.stem, doubts=doubts)
     library.add(take, content)
     return library.get(take.id)
 
 
-def import_takes(library: Library, paths: Iterable[Path]) -> dict[Path, Take | Problem]:
-    """A file that fails stops no other."""
-    results: dict[Path, Take | Problem] = {}
-    for path in paths:
-        try:
-            results[path] = import_take(library, path)
-        except (SidemanError, OSError) as error:
-            results[path] = Problem(path, describe(error))
-    return results
+def new_recording(library: Library) -> Path:
+    """Where a microphone's sound can wait for `import_recording`."""
+    (folder := library.folder / _RECORDINGS).mkdir(parents=True, exist_ok=True)
+    return folder / f"{new_id(datetime.now())}.wav"
+
+
+def import_recording(
+    library: Library, path: Path, source: Source | None = None, progress: Progress | None = None
+) -> Take:
+    """As `import_take`. A file from `new_recording` is deleted once its notes are safe."""
+    try:
+        take = import_take(library, path, source, progress)
+    except SidemanError as error:
+        raise SidemanError(f"{error}; the sound is kept in {path}") from error
+    if path.parent != library.folder / _RECORDINGS:
+        return take
+    path.unlink()
+    return library.change(take, name="")
 
 
 def _described(path: Path, content: bytes) -> Take:

@@ -10,10 +10,12 @@ from sideman.errors import SidemanError, describe
 from sideman.models.rating import Marks
 from sideman.models.style import style_names, tag
 from sideman.models.style.tagging import keyboard_part
+from sideman.models.transcription import Heard
 from sideman.music.performance import Performance
 from sideman.music.reading import read_piece
 from sideman.storage import write_atomically
 from sideman.takes.library import Library, Problem
+from sideman.takes.listening import with_doubts
 from sideman.takes.passages import is_same_passage, likely_passages, sketch
 from sideman.takes.progress import passage_of
 from sideman.takes.reference import Reference
@@ -27,15 +29,23 @@ def reference_of(library: Library, take: Take) -> Reference | None:
     return Reference.of(read_piece(library.reference_folder / Path(take.reference).name))
 
 
+def playing_of(library: Library, take: Take) -> Performance | Heard:
+    return _as_heard(Performance.of(library.piece(take)), take)
+
+
+def _as_heard(played: Performance, take: Take) -> Performance | Heard:
+    return played if take.doubts is None else with_doubts(played, take.doubts)
+
+
 def review_take(library: Library, take: Take) -> Review:
     """The full review, against the take's reference if it has one. Nothing is saved."""
-    return review(Performance.of(library.piece(take)), reference_of(library, take))
+    return review(playing_of(library, take), reference_of(library, take))
 
 
 def review_both(library: Library, first: Take, second: Take) -> tuple[Review, Review]:
     """Two reviews that can be compared, because both are against one reference or against none."""
     reference = reference_of(library, second) or reference_of(library, first)
-    one, other = (Performance.of(library.piece(take)) for take in (first, second))
+    one, other = (playing_of(library, take) for take in (first, second))
     return review(one, reference), review(other, reference)
 
 
@@ -62,14 +72,16 @@ def _save_review(library: Library, take: Take, takes: list[Take]) -> Take:
         take = library.change(
             take, sketch=own_sketch, passage=kin.passage or take.id, reference=kin.reference
         )
-    result = review(played, reference_of(library, take))
+    result = review(_as_heard(played, take), reference_of(library, take))
     marks = {
         name: round(getattr(result.marks, name), 2) if result.marks else None
         for name in Marks._fields
     }
     accuracy = round(result.comparison.accuracy, 3) if result.comparison else None
     style = tag(keyboard_part(piece)).style
-    return library.change(take, reviewed=True, style=style, accuracy=accuracy, **marks)
+    return library.change(
+        take, reviewed=True, style=style, accuracy=accuracy, grade=result.grade, **marks
+    )
 
 
 def _same_passage(library: Library, played: Performance, candidates: list[Take]) -> Take | None:
@@ -101,7 +113,7 @@ def set_reference(library: Library, take: Take, source: Path | Take | None) -> l
 def _keep_reference(library: Library, take: Take, source: Path | Take) -> str:
     path = library.midi_path(source) if isinstance(source, Take) else source
     reference = Reference.of(read_piece(path))
-    if review(Performance.of(library.piece(take)), reference).unmarked == "another piece":
+    if review(playing_of(library, take), reference).unmarked == "another piece":
         raise SidemanError(f"the take sounds like another piece than {path.name}")
     content = path.read_bytes()
     title = re.sub(r"\W+", "-", path.stem)[:40]

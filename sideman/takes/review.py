@@ -1,35 +1,51 @@
-"""All that is said about one take: its marks, and with a reference its notes and bars."""
+"""All that is said about one take: its marks, and with a reference its notes, bars and grade."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from sideman.models.grading import Grade, within
 from sideman.models.rating import Marks, is_too_short, rate
+from sideman.models.transcription import Heard
 from sideman.music.performance import Performance
 from sideman.takes.bars import BarReview, review_bars
 from sideman.takes.comparison import SAME_PIECE, Comparison, compare
+from sideman.takes.grading import grade_of
+from sideman.takes.listening import with_reference
 from sideman.takes.reference import Reference
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
     """`unmarked` says why there are no `marks`. There is no `comparison` without a reference,
-    nor for a take of another piece."""
+    nor for a take of another piece. A `grade` needs both marks and a comparison."""
 
     take: Performance
     marks: Marks | None
     comparison: Comparison | None = None
     unmarked: Literal["too short", "another piece"] | None = None
+    grade: Grade | None = None
 
     @cached_property
     def bars(self) -> list[BarReview]:
         return review_bars(self.comparison) if self.comparison else []
 
 
-def review(take: Performance, reference: Reference | None = None) -> Review:
+def review(played: Performance | Heard, reference: Reference | None = None) -> Review:
+    if isinstance(played, Heard):
+        take = with_reference(played, reference) if reference else played.notes
+    else:
+        take = played
     comparison = compare(take, reference) if reference and len(take) else None
+    if comparison and isinstance(played, Heard):
+        comparison = replace(comparison, by_ear=True)
     if is_too_short(take):
         return Review(take, None, comparison, "too short")
     if comparison and comparison.fit < SAME_PIECE:
         return Review(take, None, None, "another piece")
-    return Review(take, rate(take, comparison.faults() if comparison else None), comparison)
+    marks = rate(take, comparison.faults() if comparison else None)
+    if not (marks and comparison):
+        return Review(take, marks)
+    grade = grade_of(comparison, marks)
+    agreeing = marks._replace(overall=within(marks.overall, grade))
+    return Review(take, agreeing, comparison, grade=grade)

@@ -18,7 +18,8 @@ class NewerTakeError(SidemanError):
 class Take(NamedTuple):
     """`bpm` is None for free playing. `style` is the tagger's and `own_style` the user's.
     `passage` is the id of the first take of the same music, and `sketch` finds such takes.
-    `accuracy` is the share of right notes against `reference`, a file in the library."""
+    `accuracy` is the share of right notes against `reference`, a file in the library.
+    `doubts` is None unless the take was heard in a recording: see `listening.pack_doubts`."""
 
     id: str
     played_at: str
@@ -38,6 +39,8 @@ class Take(NamedTuple):
     reference: str | None = None
     passage: str | None = None
     sketch: str = ""
+    grade: str | None = None
+    doubts: str | None = None
 
     @property
     def tag(self) -> str | None:
