@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,6 @@ from sideman.cli import outputs
 from sideman.cli.batch import between, printable
 from sideman.errors import SidemanError, describe
 from sideman.music.chords import ChordSpan
-from sideman.music.keys import Key
-from sideman.music.symbols import parse_symbol
 from sideman.songs import document, edits, form
 from sideman.songs.display import bar_numbers, describe_chord, note_name, working_chart
 from sideman.songs.export import groove_of
@@ -136,8 +133,7 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
         case "regenerate":
             return regenerate(song, bars, seed)
         case "type":
-            typed = [word[0].upper() + word[1:] for text in args.chords for word in text.split()]
-            return edits.set_chords(song, *stretch(song, args.place), [*map(parse_symbol, typed)])
+            return edits.type_chords(song, *stretch(song, args.place), " ".join(args.chords))
         case "lock":
             return edits.lock(song, bars)
         case "unlock":
@@ -155,9 +151,7 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
         case "link":
             return form.link_section(song, section, section_index(song, args.other))
         case "transpose":
-            by_number = re.fullmatch("[-+]?[0-9]{1,3}", args.to)
-            semitones = int(args.to) if by_number else edits.interval_to(song, Key.parse(args.to))
-            return edits.transpose(song, semitones)
+            return edits.transpose_to(song, args.to)
     if "tempo" in args:
         song = edits.set_tempo(song, args.tempo)
     groove_of(song)

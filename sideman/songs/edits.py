@@ -1,5 +1,6 @@
 """Changing a song's chords. A change reaches a section's repeats, and never a locked bar."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -7,6 +8,7 @@ from itertools import pairwise
 from sideman.errors import SidemanError
 from sideman.music.chords import Chord, ChordSpan, merged, overlaid
 from sideman.music.keys import Key
+from sideman.music.symbols import parse_symbol
 from sideman.music.tempo import TempoMap
 from sideman.songs.repeats import echoed, twins
 from sideman.songs.song import Song
@@ -27,6 +29,12 @@ def set_chords(song: Song, start: float, end: float, chords: Sequence[Chord | No
         if twin not in song.locks:
             patches += echoed(song, typed, bar, twin)
     return replace(song, chords=merged(overlaid(song.chords, patches)))
+
+
+def type_chords(song: Song, start: float, end: float, text: str) -> Song:
+    """Symbols as they are typed, such as `am F/A`."""
+    symbols = [word[0].upper() + word[1:] for word in text.split()]
+    return set_chords(song, start, end, [*map(parse_symbol, symbols)])
 
 
 def lock(song: Song, bars: Iterable[int]) -> Song:
@@ -51,6 +59,12 @@ def transpose(song: Song, semitones: int) -> Song:
             for start, end, chord in song.chords
         ),
     )
+
+
+def transpose_to(song: Song, text: str) -> Song:
+    """By semitones, such as `+2` or `-3`, or to a key, such as `Eb`."""
+    by_number = re.fullmatch("[-+]?[0-9]{1,3}", text)
+    return transpose(song, int(text) if by_number else interval_to(song, Key.parse(text)))
 
 
 def interval_to(song: Song, key: Key) -> int:

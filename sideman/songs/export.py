@@ -12,6 +12,7 @@ from sideman.songs import document
 from sideman.songs.display import plain_chart
 from sideman.songs.history import History
 from sideman.songs.song import Song
+from sideman.songs.spans import within
 
 if TYPE_CHECKING:
     from sideman.presets.grooves import Groove
@@ -49,14 +50,18 @@ def groove_of(song: Song) -> "Groove":
     return choose_groove(song.groove, song.meter, song.bpm, song.style)
 
 
-def perform(song: Song) -> Piece:
-    """The melody as it was played, and the band, on the song's grid."""
+def perform(song: Song, bars: range | None = None) -> Piece:
+    """The melody as it was played, and the band, on the song's grid.
+
+    Given `bars`, the band plays only those.
+    """
     from sideman.models.chords import voice
     from sideman.presets.arranger import arrange
 
+    played = song.bars[bars.start : bars.stop] if bars else song.bars
     band = arrange(
-        voice(song.chords, song.melody.notes),
-        song.bars,
+        voice(within(song.chords, played[0].start, played[-1].end), song.melody.notes),
+        played,
         song.sections,
         song.tempo,
         groove_of(song),

@@ -34,6 +34,15 @@ class _Excerpt(NamedTuple):
 
 def regenerate(song: Song, bars: Iterable[int], seed: int) -> Song:
     """Other chords for `bars` and their repeats, fitted to both sides. Each seed is another try."""
+    return _rewritten(song, bars, seed, differently=True)
+
+
+def refit(song: Song, bars: Iterable[int]) -> Song:
+    """The chords that the song's colour and pace now give for `bars`, changed or not."""
+    return _rewritten(song, bars, song.seed, differently=False)
+
+
+def _rewritten(song: Song, bars: Iterable[int], seed: int, *, differently: bool) -> Song:
     asked = set(bars) - song.locks
     if not asked:
         raise SidemanError("those bars are locked; unlock them first")
@@ -46,13 +55,13 @@ def regenerate(song: Song, bars: Iterable[int], seed: int) -> Song:
     changing = asked.union(echoes).intersection(near)
     fixed, avoid = (
         merged(shifted(in_bars(song.chords, song.bars, chosen), -start))
-        for chosen in (set(near) - changing, changing)
+        for chosen in (set(near) - changing, changing if differently else ())
     )
     taste = Taste(song.colour, song.pace)
     harmony = harmonize(melody, fixed=fixed, avoid=avoid, key=key, taste=taste, seed=seed)
     fresh = shifted(harmony.chords, start)
     patches = in_bars(fresh, song.bars, asked)
-    if patches == in_bars(song.chords, song.bars, asked):
+    if differently and patches == in_bars(song.chords, song.bars, asked):
         # The model is sure of these bars, but the songwriter has asked for something else.
         spot = song.bars[sorted(asked)[seed % len(asked)]][:2]
         chord, _ = other_chords(song, *spot)[(seed - 1) % _RUNNERS_UP]
