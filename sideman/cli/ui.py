@@ -1,0 +1,39 @@
+"""`sideman ui`, and plain `sideman`: the studio in this terminal."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from sideman.errors import SidemanError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a melody, chart or song to open"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise SidemanError("the studio needs a terminal; `sideman --help` lists the other commands")
+    if args.file:
+        args.file.stat()
+    from sideman.tui.app import Studio
+
+    studio = Studio(args.file)
+    _keep_the_screen_clean()
+    try:
+        studio.run()
+    finally:
+        print(*studio.finish(), sep="\n")
+    return studio.return_code or 0
+
+
+def _keep_the_screen_clean() -> None:
+    """Textual draws on standard error, where ALSA and JACK also print, and which sounddevice
+    silences while it loads. So Python gets a copy of it, and they get nothing."""
+    screen = os.fdopen(os.dup(2), "w", encoding="utf-8", errors="replace", buffering=1)
+    sys.stderr = sys.__stderr__ = screen  # type: ignore[misc]
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)

@@ -1,0 +1,1 @@
+"""The Compose view: hearing a song, changing its chords, and hearing it again."""

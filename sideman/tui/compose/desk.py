@@ -1,0 +1,119 @@
+"""Where the song in hand comes from and goes to. All of it is done in a lane, in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from textual.message import Message
+from textual.message_pump import MessagePump
+
+from sideman.errors import SidemanError, describe
+from sideman.songs import document
+from sideman.songs.autosave import SongFile, songs_folder
+from sideman.songs.example import TITLE, example_piece
+from sideman.songs.export import Rendering, export_bytes, format_of
+from sideman.songs.history import History
+from sideman.songs.opening import kind_of, open_history
+from sideman.storage import write_atomically
+from sideman.takes.library import Library
+from sideman.takes.take import Take
+from sideman.tui.lane import Lane, Said
+from sideman.tui.text import short_path
+
+
+@dataclass
+class Opened(Message):
+    """`source` is the user's file. A song from a take has none, and is worth saving at once."""
+
+    history: History
+    file: SongFile
+    source: Path | None = None
+    save_now: bool = False
+
+
+@dataclass
+class Unopened(Message):
+    cause: str
+
+
+@dataclass
+class Saved(Message):
+    """Or not, if there is a `cause`."""
+
+    file: SongFile
+    then: Callable[[Path], None] | None = None
+    cause: str | None = None
+
+
+class Desk:
+    def __init__(self, view: MessagePump) -> None:
+        self._lane = Lane(view, "desk")
+
+    def open(self, path: Path) -> None:
+        def opened() -> Opened:
+            is_song = kind_of(path) == "song"
+            file = SongFile(path if is_song else path.with_suffix(document.SUFFIX), ours=is_song)
+            return Opened(open_history(path), file, path.absolute())
+
+        self._open(path.name, opened)
+
+    def open_example(self) -> None:
+        def opened() -> Opened:
+            from sideman.songs.drafting import Brief, draft
+
+            return Opened(History(draft(example_piece(), TITLE, Brief()).song), _new("example"))
+
+        self._open("the example", opened)
+
+    def open_take(self, take: Take | None = None) -> None:
+        """By default, the last one."""
+
+        def opened() -> Opened:
+            from sideman.songs.drafting import Brief, draft, style_of
+
+            library = Library()
+            takes = [take] if take else library.listing().takes
+            if not takes:
+                raise SidemanError("nothing has been played yet; play a tune first")
+            # A take's markers are the live band's chords, which the new ones replace.
+            piece = replace(library.piece(takes[-1]), markers=())
+            title = takes[-1].name or f"Idea of {takes[-1].when:%d %b %H:%M}"
+            song = replace(draft(piece, title, Brief()).song, style=style_of(piece))
+            return Opened(History(song), _new(f"idea-{takes[-1].short_id}"), save_now=True)
+
+        self._open("the take", opened)
+
+    def _open(self, name: str, opened: Callable[[], Opened]) -> None:
+        def job() -> Message:
+            try:
+                return opened()
+            except (SidemanError, OSError) as error:
+                return Unopened(f"can't open {name}: {describe(error)}")
+
+        self._lane.run(job)
+
+    def save(
+        self, file: SongFile, history: History, then: Callable[[Path], None] | None = None
+    ) -> None:
+        def job() -> Saved:
+            try:
+                file.save(history)
+            except (SidemanError, OSError) as error:
+                return Saved(file, cause=describe(error))
+            return Saved(file, then)
+
+        self._lane.run(job)
+
+    def export(self, history: History, path: Path) -> None:
+        def job() -> Said:
+            write_atomically(path, export_bytes(history, format_of(path), Rendering()))
+            return Said(f"Wrote {short_path(path)}")
+
+        self._lane.run(job)
+
+    def finish(self) -> None:
+        self._lane.finish()
+
+
+def _new(stem: str) -> SongFile:
+    return SongFile(songs_folder() / f"{stem}{document.SUFFIX}")

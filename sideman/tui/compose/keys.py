@@ -1,0 +1,58 @@
+"""The keys of the Compose view, in the order of the help and the footer."""
+
+from sideman.tui.view import key
+
+KEYS = [
+    key("space", "play", "Play from this bar, or stop", "Play"),
+    key("enter", "hear", "Hear this bar, or the selection", "Hear"),
+    key("s", "section", "Select this section and hear it"),
+    key("L", "loop", "Loop the selection, or else the section"),
+    key("a", "alternative(1)", "Try the next alternative", "Alternative"),
+    key("A", "alternative(-1)", "Go back to the alternative before"),
+    key("t", "ask('chords')", "Type a chord, or several", "Type"),
+    key("l", "lock", "Lock or unlock", "Lock"),
+    key("r", "regenerate", "Regenerate: other chords for this place", "Regenerate"),
+    key("u,ctrl+z", "undo", "Undo", "Undo"),
+    key("U,ctrl+y", "redo", "Redo"),
+    key("o", "ask('file')", "Open a melody, chart or song", "Open"),
+    key("i", "idea", "Harmonise the idea that you just played", "Just played"),
+    key("e", "ask('export')", "Export MIDI, a chart, a lead sheet or WAV", "Export"),
+    key("b", "send", "Send the song to the live band", "To band"),
+    key("S", "ask('home')", "Save the song somewhere else from now on"),
+    key("E", "example", "Open the example song"),
+    key("g", "ask('groove')", "Choose the groove"),
+    key("c", "ask('colour')", "Change the colour, from triads to rich chords"),
+    key("p", "ask('pace')", "Change the pace: how often the chords change"),
+    key("K", "ask('key')", "Transpose"),
+    key("T", "ask('tempo')", "Set the song's tempo"),
+    key("plus,equals_sign", "intensity(0.1)", "Raise the band's intensity", shown_as="+"),
+    key("minus", "intensity(-0.1)", "Lower the band's intensity", shown_as="-"),
+    key("d", "drums", "Drums on or off"),
+    key("f", "ask('form')", "Change the form: rename, divide, move or link sections", "Form"),
+    key("n", "ask('title')", "Name the song"),
+    key("m", "at_once", "Hear each change at once: on or off"),
+    key("h", "half", "Work on half of this bar, its other half, or all of it"),
+    key("ctrl+a", "select_all", "Select the whole song"),
+    key("escape", "let_go", "Stop, and drop the selection", shown_as="esc"),
+]
+MOVES = [
+    key("left", "step(-1)", "Move by bar", shown_as="← →"),
+    key("right", "step(1)", ""),
+    key("up", "line(-1)", "Move by line of the chart", shown_as="↑ ↓"),
+    key("down", "line(1)", ""),
+    key("shift+left", "step(-1, True)", "Select bars; so does dragging", shown_as="shift ← →"),
+    key("shift+right", "step(1, True)", ""),
+    key("shift+up", "line(-1, True)", ""),
+    key("shift+down", "line(1, True)", ""),
+    key("left_square_bracket,pageup", "leap(-1)", "Move by section", shown_as="[ ]"),
+    key("right_square_bracket,pagedown", "leap(1)", ""),
+    key("home", "go(0)", "Go to the first or the last bar", shown_as="home end"),
+    key("end", "go(1_000_000)", ""),
+]
+SIGNS = {
+    "[ ]": "The place that the keys act on",
+    "!": "A melody note that clashes with its chord",
+    "▪": "A locked bar",
+    "► ┃": "What is sounding",
+    "║": "The ends of the loop",
+}

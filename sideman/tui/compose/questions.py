@@ -1,0 +1,211 @@
+"""What the Compose view asks. Each question is named in `keys` and answers through the view."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sideman.errors import SidemanError
+from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
+from sideman.presets.grooves import AUTO, load_grooves
+from sideman.songs import document, edits, form
+from sideman.songs.display import describe_chord
+from sideman.songs.export import format_of, groove_of, unused
+from sideman.songs.song import Song
+from sideman.songs.spans import within
+from sideman.tui.browser import SONG_FILES, Browser, typed_path, unless_it_exists
+from sideman.tui.compose.panels import COLOURS, PACES, nearest
+from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
+from sideman.tui.text import gauge, short_path
+
+if TYPE_CHECKING:
+    from sideman.tui.compose.view import ComposeView
+
+_EXPORTS = {
+    "-band.mid": ("MIDI", "melody, chords, bass and drums, to drag into a DAW"),
+    "-chart.txt": ("Chart", "the chords as text"),
+    "-lead-sheet.musicxml": ("Lead sheet", "MusicXML, for a notation program"),
+    ".wav": ("WAV", "sound from the built-in synth"),
+}
+
+
+def _chords(view: "ComposeView") -> Dialog:
+    song, cursor = view.song, view.cursor
+    start, end = cursor.stretch(song)
+    now = " ".join(describe_chord(song, span).symbol for span in within(song.chords, start, end))
+
+    def accept(text: str) -> None:
+        view.edit(f"type {text} in {cursor.name}", edits.type_chords(song, start, end, text))
+        view.hear_change()
+
+    about = f"Now: {now[:120]}. Several chords share the place equally, as in Am7 G/B."
+    return Ask(f"Chords for {cursor.name}", about, accept)
+
+
+def _groove(view: "ComposeView") -> Dialog:
+    def choose(name: str) -> None:
+        view.edit(f"groove {name}", replace(view.song, groove=name))
+        view.hear_change(phrase=True)
+
+    suited = groove_of(replace(view.song, groove=AUTO)).name
+    grooves = {AUTO: f"Whichever suits the song; now {suited}"}
+    grooves |= {name: groove.description for name, groove in load_grooves().items()}
+    return Pick(
+        "Groove",
+        [
+            Choice(name, about, partial(choose, name), name == view.song.groove)
+            for name, about in grooves.items()
+        ],
+    )
+
+
+def _taste(setting: str, levels: dict[float, str], view: "ComposeView") -> Dialog:
+    selected = len(view.cursor.bars) > 1
+    bars = view.cursor.bars if selected else range(len(view.song.bars))
+
+    def choose(level: float) -> None:
+        def refitted(song: Song, _: int) -> Song:
+            from sideman.songs.suggesting import refit
+
+            taste = {"colour": song.colour, "pace": song.pace, setting: level}
+            return refit(replace(song, colour=taste["colour"], pace=taste["pace"]), bars)
+
+        view.rewrite(f"{setting} {levels[level]}", refitted, phrase=True)
+
+    now = nearest(levels, getattr(view.song, setting))
+    choices = [
+        Choice(name, gauge(0.2 + 0.8 * level), partial(choose, level), name == now)
+        for level, name in levels.items()
+    ]
+    place = view.cursor.name if selected else "the whole song"
+    return Pick(setting.title(), choices, f"Rewrites {place}, except for locked bars.")
+
+
+def _key(view: "ComposeView") -> Dialog:
+    def accept(text: str) -> None:
+        view.edit(f"transpose {text}", edits.transpose_to(view.song, text))
+        view.hear_change(phrase=True)
+
+    return Ask("Transpose", f"From {view.song.key} to a key such as Eb, or by +2 or -3.", accept)
+
+
+def _tempo(view: "ComposeView") -> Dialog:
+    def accept(text: str) -> None:
+        if not (text.replace(".", "", 1).isdecimal() and SLOWEST_BPM <= float(text) <= FASTEST_BPM):
+            raise SidemanError(f"type a number from {SLOWEST_BPM:g} to {FASTEST_BPM:g}")
+        view.edit(f"tempo {text}", edits.set_tempo(view.song, float(text)))
+        view.hear_change(phrase=True)
+
+    return Ask("Tempo", "Quarter notes a minute.", accept, f"{view.song.bpm:.0f}")
+
+
+def _title(view: "ComposeView") -> Dialog:
+    def accept(text: str) -> None:
+        view.edit("name the song", replace(view.song, title=text or view.song.title))
+
+    return Ask("The song's name", "", accept, view.song.title)
+
+
+def _form(view: "ComposeView") -> Dialog:
+    song, bar, labels = view.song, view.cursor.bar, view.song.section_labels
+    here = song.section_at(song.bars[bar].start)
+    label, following = labels[here], min(here + 1, len(labels) - 1)
+
+    def named(what: str, change: Callable[[str], Song]) -> Dialog:
+        about = "Such as verse, chorus, bridge or intro. The band plays a chorus bigger."
+        return Ask(what, about, lambda text: view.edit(f"{what}: {text}".lower(), change(text)))
+
+    def other(what: str, change: Callable[[Song, int, int], Song]) -> Dialog:
+        def choose(index: int) -> None:
+            view.edit(f"{what} {labels[index]}".lower(), change(song, here, index))
+
+        choices = [Choice(name, "", partial(choose, n), n == here) for n, name in enumerate(labels)]
+        return Pick(what, choices)
+
+    def start(section: int) -> None:
+        view.edit(f"start a section at bar {bar + 1}", form.move_section_start(song, section, bar))
+
+    def split() -> None:
+        view.edit(f"split {label.lower()}", form.split_section(song, here))
+
+    rename, begin = partial(form.rename_section, song, here), partial(form.begin_section, song, bar)
+    answers: dict[str, Callable[[], Outcome]] = {
+        f"Rename {label}": partial(named, f"Rename {label}", rename),
+        f"Begin a new section at bar {bar + 1}": partial(named, "New section", begin),
+        f"Have {label} start at bar {bar + 1}": partial(start, here),
+        f"Have {labels[following]} start at bar {bar + 1}": partial(start, following),
+        f"Move {label}": partial(other, f"Move {label} to", form.move_section),
+        f"Let {label} differ from its repeats": split,
+        f"Link {label} to another section": partial(other, f"Link {label} to", form.link_section),
+    }
+    return Pick("Form", [Choice(name, "", answer) for name, answer in answers.items()])
+
+
+def earlier_work(view: "ComposeView", path: Path) -> Outcome:
+    """Opens the file, unless a song was already made from it; then asks which is meant."""
+    song = path.with_suffix(document.SUFFIX)
+    if song == path or not song.is_file():
+        view.open(path)
+        return None
+    choices = [
+        Choice("Go on with it", song.name, partial(view.open, song)),
+        Choice("Start afresh", "as a new song beside it", partial(view.open, path)),
+    ]
+    return Pick(path.name, choices, "There is already a song for this file.")
+
+
+def _file(view: "ComposeView") -> Dialog:
+    about = "A melody in MIDI or MusicXML, a typed chart, or a saved song."
+    return Browser("Open", about, SONG_FILES, partial(earlier_work, view))
+
+
+def _writable(view: "ComposeView", path: Path) -> Path:
+    if path.resolve() in {kept.resolve() for kept in (view.source, view.file.path) if kept}:
+        raise SidemanError("that is the file being worked on; choose another name")
+    if not path.parent.is_dir() or path.is_dir():
+        raise SidemanError("name a file in a folder that exists")
+    return path
+
+
+def _suggestion(view: "ComposeView", ending: str) -> str:
+    folder = view.source.parent if view.source else Path.cwd()
+    return short_path(*unused(folder / f"{view.file.path.stem}{ending}"))
+
+
+def _export(view: "ComposeView") -> Dialog:
+    history = view.history
+
+    def accept(text: str) -> Outcome:
+        format_of(path := _writable(view, typed_path(text)))
+        return unless_it_exists(path, partial(view.desk.export, history, path))
+
+    def ask(name: str, ending: str) -> Dialog:
+        return Ask(f"Export: {name}", "Write it to:", accept, _suggestion(view, ending))
+
+    choices = [Choice(name, use, partial(ask, name, end)) for end, (name, use) in _EXPORTS.items()]
+    return Pick("Export", choices)
+
+
+def _home(view: "ComposeView") -> Dialog:
+    def accept(text: str) -> Outcome:
+        path = typed_path(text.removesuffix(document.SUFFIX) + document.SUFFIX * bool(text))
+        return unless_it_exists(_writable(view, path), partial(view.save_as, path))
+
+    about = f"It now goes to {short_path(view.file.path)}."
+    return Ask("Save the song as", about, accept, _suggestion(view, document.SUFFIX))
+
+
+QUESTIONS: dict[str, Callable[["ComposeView"], Dialog]] = {
+    "chords": _chords,
+    "groove": _groove,
+    "colour": partial(_taste, "colour", COLOURS),
+    "pace": partial(_taste, "pace", PACES),
+    "key": _key,
+    "tempo": _tempo,
+    "title": _title,
+    "form": _form,
+    "file": _file,
+    "export": _export,
+    "home": _home,
+}

@@ -1,0 +1,1 @@
+"""The Takes view: everything that was played, and how it went."""
