@@ -1,8 +1,6 @@
 """What the grading network is told about a take: figures for each bar, chord and melody note,
 pooled so that a piece of any length gives the same few numbers."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from sideman.models.grading import Grade, grade
@@ -12,11 +10,20 @@ from sideman.takes.comparison import Comparison
 
 
 def grade_of(comparison: Comparison, marks: Marks) -> Grade:
-    return grade(np.array([*grading_features(comparison, review_bars(comparison)).values()]))
+    return grade(np.array([marks.overall, *merits(comparison).values()]))
 
 
-def grading_features(comparison: Comparison, bars: Sequence[BarReview]) -> dict[str, float]:
-    return _by_bar(bars) | _chords(comparison) | _melody(comparison)
+def merits(comparison: Comparison) -> dict[str, float]:
+    """Named figures, in each of which more is better."""
+    bars = np.array(review_bars(comparison), dtype=float)
+    bar = dict(zip(BarReview._fields, bars.T, strict=True))
+    faults = _bar_faults(bar) | _chord_faults(comparison) | _melody_faults(comparison)
+    velocity = comparison.take.velocity
+    return {name: -fault for name, fault in faults.items()} | {
+        "beat: contrast": _spread(velocity),
+        "beat: shape": _spread(bar["velocity"]),
+        "melody: strength": _mean((velocity - velocity.mean())[_tune(comparison)[0]]),
+    }
 
 
 def _mean(values: np.ndarray) -> float:
@@ -28,8 +35,7 @@ def _spread(values: np.ndarray) -> float:
     return _mean(abs(values - _mean(values)))
 
 
-def _by_bar(bars: Sequence[BarReview]) -> dict[str, float]:
-    bar = dict(zip(BarReview._fields, np.array(bars, dtype=float).T, strict=True))
+def _bar_faults(bar: dict[str, np.ndarray]) -> dict[str, float]:
     notes = np.maximum(1, bar["correct"] + bar["wrong"] + bar["extra"] + bar["missed"])
     # The first few slips cost more than the next few.
     slips = {
@@ -42,14 +48,10 @@ def _by_bar(bars: Sequence[BarReview]) -> dict[str, float]:
         "rhythm: stops": np.minimum(bar["stops"], 2),
         "rhythm: pace": abs(np.log(bar["pace"])),
     }
-    return {name: _mean(values) ** 0.5 for name, values in slips.items()} | {
-        "rhythm: tempo": _mean(np.log(bar["bpm"])),
-        "beat: strength": _mean(bar["velocity_error"]),
-        "beat: shape": _spread(bar["velocity"]),
-    }
+    return {name: _mean(values) ** 0.5 for name, values in slips.items()}
 
 
-def _chords(comparison: Comparison) -> dict[str, float]:
+def _chord_faults(comparison: Comparison) -> dict[str, float]:
     take, reference = comparison.take, comparison.reference
     paired = np.flatnonzero(~comparison.extra)
     written = comparison.alignment.written[paired]
@@ -69,16 +71,19 @@ def _chords(comparison: Comparison) -> dict[str, float]:
     }
 
 
-def _melody(comparison: Comparison) -> dict[str, float]:
-    take, reference, timing = comparison.take, comparison.reference, comparison.timing
-    pitch, written = reference.notes.pitch, comparison.alignment.written
+def _tune(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
+    """Which played notes, and which missed ones, are at the top of the upper half."""
+    reference, pitch = comparison.reference, comparison.reference.notes.pitch
     highest = np.maximum.reduceat(pitch, reference.first_notes[:-1])[reference.chord]
     in_tune = (pitch == highest) & (pitch >= np.median(pitch))
-    tune = ~comparison.extra & in_tune[written]
-    faults = comparison.wrong[tune].sum() + in_tune[comparison.missed].sum()
-    above = take.velocity - take.velocity.mean()
+    return ~comparison.extra & in_tune[comparison.alignment.written], in_tune[comparison.missed]
+
+
+def _melody_faults(comparison: Comparison) -> dict[str, float]:
+    played, missed = _tune(comparison)
+    faults = comparison.wrong[played].sum() + missed.sum()
+    errors_s = np.minimum(abs(comparison.timing.onset_error_s[played]), 0.3)
     return {
-        "melody: pitch": float(faults / max(1, tune.sum())) ** 0.5,
-        "melody: time": _mean(np.minimum(abs(timing.onset_error_s[tune]), 0.3)) ** 0.5,
-        "melody: strength": _mean(above[tune]),
+        "melody: pitch": float(faults / max(1, played.sum())) ** 0.5,
+        "melody: time": _mean(errors_s) ** 0.5,
     }

@@ -28,10 +28,11 @@ def with_reference(heard: Heard, reference: Reference) -> Performance:
         return heard.notes
     onset_s, _, pitch, _, chance = heard.rows.T
     likely = np.flatnonzero(chosen)
-    right = likely[first.alignment.correct]
+    # The pitch that each likely note stands for in the music; far off for an extra one.
+    meant = np.array([note.reference_pitch or -128 for note in first.notes()])
     for index in likely[~first.alignment.correct]:
-        together = right[_around(onset_s[right], onset_s[index], _TOGETHER_S)]
-        harmonic = np.isin(pitch[index] - pitch[together], _HARMONICS).any()
+        together = meant[_around(heard.notes.onset_s, onset_s[index], _TOGETHER_S)]
+        harmonic = np.isin(pitch[index] - together, _HARMONICS).any()
         chosen[index] = chance[index] >= (CLEAR if harmonic else _UNWRITTEN)
     for missed in compare(heard.only(chosen), reference).missed_notes():
         near = _around(onset_s, missed.due_s, _NEAR_DUE_S)
