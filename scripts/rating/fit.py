@@ -1,12 +1,13 @@
 """Fit the `overall` heads to instructors' ratings, and report figures for players held out.
 
-python -m scripts.rating.fit DATA PRETRAINED.pt [--baselines] [--export OUT.onnx]
+python -m scripts.rating.fit DATA EXAMPLES.pickle PRETRAINED.pt [--baselines] [--export OUT.onnx]
 
 The recurrent layers stay as pre-trained, and so do the heads for rhythm and expressiveness.
 """
 
 import argparse
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +16,9 @@ import torch
 from scipy.stats import spearmanr
 
 from scripts.rating import corpora
-from scripts.rating.heads import Head, Rated, by_player, fit
-from scripts.rating.network import Rater
+from scripts.rating.examples import Example, load
+from scripts.rating.heads import Head, Rated, Start, by_player, fit
+from scripts.rating.network import Rater, level_shares, without_reference
 from sideman.models.rating import LEVELS, windows
 from sideman.models.rating.frames import CUES, KEYS, Faults, frames
 from sideman.models.runtime import Network
@@ -26,12 +28,28 @@ from sideman.takes.reference import Reference
 
 ERROR_COUNTS = ("wrong", "extra", "missed", "stopped", "badly_held", "untimely")
 BLIND, RHYTHM, EXPRESSIVENESS, GUIDED = range(4)
+# Enough that on other music a fumbled or shaken take is marked below the clean one.
+REHEARSAL = {GUIDED: 0.3, BLIND: 3.0}
 
 
 @torch.no_grad()
+def pooled(network: Rater, table: np.ndarray) -> np.ndarray:
+    """What the heads read: states and cues, averaged over time."""
+    parts = [torch.from_numpy(window[None]).float() for window in windows(table)]
+    return np.mean([network.states(part).mean(dim=1)[0].double().numpy() for part in parts], axis=0)
+
+
 def summary(network: Rater, take: Performance, faults: Faults | None = None) -> np.ndarray:
-    parts = [torch.from_numpy(window[None]) for window in windows(frames(take, faults))]
-    return torch.cat([network.states(part).mean(dim=1) for part in parts]).mean(dim=0).numpy()
+    return pooled(network, frames(take, faults))
+
+
+def start_of(network: Rater, which: int, examples: list[Example]) -> Start:
+    view = without_reference if which == BLIND else np.copy
+    summaries = np.array([pooled(network, view(example.frames)) for example in examples])
+    shares = level_shares(np.array([example.marks[0] for example in examples]))
+    rehearsed = Rated(summaries, shares, np.zeros(len(examples)))
+    heads = heads_of(network, which, RHYTHM, EXPRESSIVENESS)
+    return Start(heads, np.ones(summaries.shape[1]), rehearsed, REHEARSAL[which])
 
 
 def heads_of(network: Rater, *which: int) -> Head:
@@ -51,6 +69,33 @@ def agreement(said: np.ndarray, rated: Rated) -> str:
     samples = (np.concatenate([players[index] for index in draw]) for draw in draws)
     low, high = np.percentile([spearmanr(said[at], truth[at])[0] for at in samples], (5, 95))
     return f"{spearmanr(said, truth)[0]:.3f} ({low:.2f} to {high:.2f})"
+
+
+def within_pieces(values: np.ndarray, works: np.ndarray) -> np.ndarray:
+    """Less each piece's mean: hard pieces get low marks, and a network can learn to know them."""
+    return values - [values[works == work].mean() for work in works]
+
+
+def report_agreement(
+    start: Start, rated: Rated, works: np.ndarray, unmarked: np.ndarray | bool, *, baselines: bool
+) -> list[Head]:
+    """Returns each take's held-out head. A take that is `unmarked` counts as the lowest."""
+    held_out = {"players held out": by_player(start, rated)}
+    if baselines:
+        held_out["pieces held out"] = by_player(start, rated._replace(players=works))
+        columns = ["state"] * (len(start.read) - len(CUES)) + list(CUES)
+        nothing = Head(*(part[:0] for part in start.heads))
+        for title, cues in (("cues alone", CUES), ("error counts alone", ERROR_COUNTS)):
+            read = np.isin(columns, cues)
+            if rated.summaries[:, read].any():
+                held_out[title] = by_player(Start(nothing, read, start.rehearsed, 0), rated)
+    systems = {title: marks(heads, rated.summaries) for title, heads in held_out.items()}
+    systems["before fitting"] = start.heads.marks(rated.summaries)[:, 0]
+    for title, said in systems.items():
+        said = np.where(unmarked, 1, said)
+        within = spearmanr(within_pieces(said, works), within_pieces(rated.shares @ LEVELS, works))
+        print(f"  {title}: {agreement(said, rated)}, within pieces {within[0]:.3f}", flush=True)
+    return held_out["players held out"]
 
 
 def report_changes(network: Rater, takes: list[Performance], overall: list[Head]) -> None:
@@ -89,9 +134,11 @@ def export(network: Rater, fitted: dict[int, Head], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("examples", type=Path)
     parser.add_argument("pretrained", type=Path)
     parser.add_argument("--baselines", action="store_true", help="also fit without the network")
     parser.add_argument("--export", type=Path)
+    parser.add_argument("--no-figures", action="store_true", help="skip the cross-validation")
     args = parser.parse_args()
     torch.set_num_threads(1)
     saved = torch.load(args.pretrained)
@@ -101,6 +148,7 @@ def main() -> None:
     takes = list(corpora.learners(args.data))
     shares = np.array([np.bincount(take.ratings, minlength=6)[1:] / 4 for take in takes])
     players = np.array([take.player for take in takes])
+    works = np.array([take.work for take in takes])
     comparisons = [compare(take.played, Reference.of(take.score)) for take in takes]
     # Without the score, the pedal is withheld too: many keyboards have none.
     dry = [replace(take.played, pedal_s=np.empty((0, 2))) for take in takes]
@@ -108,26 +156,20 @@ def main() -> None:
         GUIDED: [summary(network, item.take, item.faults()) for item in comparisons],
         BLIND: [summary(network, take) for take in dry],
     }
-    columns = np.array(["state"] * (network.heads.in_features - len(CUES)) + list(CUES))
-    everything, fitted = np.ones(len(columns)), {}
-    for which, name in ((GUIDED, "spearman"), (BLIND, "blind_spearman")):
-        rated = Rated(np.array(summaries[which], dtype=float), shares, players)
-        heads = heads_of(network, which, RHYTHM, EXPRESSIVENESS)
-        held_out = by_player(heads, rated, everything)
-        systems = {name: marks(held_out, rated.summaries)}
-        systems["  before fitting"] = heads.marks(rated.summaries)[:, 0]
-        for title, cues in (("  cues alone", CUES), ("  error counts alone", ERROR_COUNTS)):
-            if args.baselines and (which == GUIDED or cues is CUES):
-                plain = by_player(heads_of(network), rated, np.isin(columns, cues))
-                systems[title] = marks(plain, rated.summaries)
-        # A take that gets no mark counts as the lowest.
-        unmarked = [which == GUIDED and item.fit < SAME_PIECE for item in comparisons]
-        for title, said in systems.items():
-            print(title, agreement(np.where(unmarked, 1, said), rated), flush=True)
-        fitted[which] = fit(heads, rated, everything)
-    report_changes(network, dry, held_out)
+    rehearsed = [example for example in load(args.examples) if not example.held_out][::25]
+    starts = {which: start_of(network, which, rehearsed) for which in summaries}
+    rated = {which: Rated(np.array(rows), shares, players) for which, rows in summaries.items()}
     if args.export:
-        export(network, fitted, args.export)
+        fitted = {which: fit(starts[which], rated[which]) for which in summaries}
+        export(deepcopy(network), fitted, args.export)
+    if args.no_figures:
+        return
+    print("With a reference")
+    unmarked = np.array([item.fit < SAME_PIECE for item in comparisons])
+    report_agreement(starts[GUIDED], rated[GUIDED], works, unmarked, baselines=args.baselines)
+    print("Without")
+    blind = report_agreement(starts[BLIND], rated[BLIND], works, False, baselines=args.baselines)
+    report_changes(network, dry, blind)
 
 
 if __name__ == "__main__":

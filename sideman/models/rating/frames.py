@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sideman.models.rating.rubato import straightened
 from sideman.models.rating.touch import around, chord_indices, pedal_lifts_s
 from sideman.music.performance import Performance
 
@@ -58,6 +59,7 @@ def count_frames(take: Performance) -> int:
 
 
 def frames(take: Performance, faults: Faults | None = None) -> np.ndarray:
+    take = take if faults else straightened(take)
     chords = _Chords(take)
     middle = int(np.floor(np.median(take.pitch)))
     # Keyboards differ in how hard they must be struck, so only the differences count.

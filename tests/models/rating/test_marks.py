@@ -44,6 +44,16 @@ def test_wrong_notes_and_stops_cost_overall(piece):
     assert clean > max(many, stopped) + 0.5
 
 
+def test_deep_rubato_costs_nothing_even_with_no_reference(piece):
+    free = play(piece.pitched_notes, lambda beats: 0.6 * beats + 0.3 * np.sin(beats * np.pi / 8))
+    assert rate(free) == pytest.approx(rate(play(piece.pitched_notes)), abs=0.2)
+
+
+def test_wrong_notes_cost_overall_even_with_no_reference(piece):
+    take = play(piece.pitched_notes)
+    assert rate(take).overall > rate(fumbled(take)).overall
+
+
 def test_key_start_and_keyboard_loudness_change_nothing(piece):
     take = play(piece.pitched_notes)
     moved = Performance(take.onset_s + 7.3, take.end_s + 7.3, take.pitch + 5, take.velocity + 15)
