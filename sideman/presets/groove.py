@@ -12,7 +12,6 @@ from sideman.music.meter import Meter
 from sideman.presets.patterns import STRAIGHT, Pattern, parse_pattern
 
 FORMAT = 1
-STYLES = ("pop", "jazz", "classical", "ragtime", "hymn")
 # Keys of the General MIDI percussion map.
 DRUMS = {
     **{"kick": 36, "rim": 37, "snare": 38, "clap": 39, "hat": 42, "pedal_hat": 44, "open_hat": 46},
@@ -83,7 +82,7 @@ def parse_groove(name: str, text: str) -> Groove:
     with _blaming("tempo"):
         tempo = _tempo_range(table.get("tempo", [60, 160]))
     with _blaming("styles"):
-        styles = tuple(_one_of(word, STYLES, "a style") for word in _texts(table.get("styles", [])))
+        styles = tuple(word.lower() for word in _texts(table.get("styles", [])))
     with _blaming("landing"):
         landing = _one_of(table["landing"], DRUMS, "a drum") if "landing" in table else None
     beats = len(meters[0].pulses)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sideman.errors import SidemanError, describe
 from sideman.music.meter import Meter
-from sideman.presets.groove import STYLES, Groove, parse_groove
+from sideman.presets.groove import Groove, parse_groove
 from sideman.storage import home, read_limited, write_atomically
 
 __all__ = [
@@ -71,6 +71,8 @@ def choose_groove(
         offered = [groove for groove in (grooves or load_grooves()).values() if groove.styles]
         if not offered:
             raise SidemanError("no groove lists the styles that it suits; choose one by name")
+        if not any(style in groove.styles for groove in offered):
+            style = "pop"
         return max(offered, key=lambda groove: _suitability(groove, meter, bpm, style))
     return grooves[_known(name, grooves)] if grooves else read_groove(name)
 
@@ -115,5 +117,4 @@ def _suitability(groove: Groove, meter: Meter, bpm: float, style: str | None) ->
     bpm = max(bpm, 1)
     outside = max(0, math.log2(slowest / bpm), math.log2(bpm / fastest))
     off_centre = abs(math.log2(bpm / math.sqrt(slowest * fastest)))
-    suits = (style if style in STYLES else "pop") in groove.styles
-    return fit + 5 * suits - 4 * outside - 0.1 * off_centre
+    return fit + 5 * (style in groove.styles) - 4 * outside - 0.1 * off_centre

@@ -68,7 +68,6 @@ def test_auto_takes_a_users_groove_that_says_what_it_suits(mine):
         (f"velocity = true\n{VERSE}", "velocity: must be a whole number"),
         (f'meters = ["waltz"]\n{VERSE}', "meters: 'waltz' is not a metre"),
         (f"tempo = [120, 80]\n{VERSE}", "tempo: must be a number from 120"),
-        (f'styles = ["polka"]\n{VERSE}', "styles: 'polka' is not a style"),
         (f"landing = [1]\n{VERSE}", "landing: .* is not a drum"),
         (f"format = 2\nnew = 1\n{VERSE}", "format: version 2 needs a newer sideman"),
         (f'{VERSE}snair = ". x . x"', "verse.snair: .* did you mean 'snare'"),
@@ -101,3 +100,9 @@ def test_a_copy_takes_the_place_of_ours_and_is_never_overwritten():
 def test_a_copy_stays_in_the_grooves_folder_under_a_usable_name(name):
     with pytest.raises(SidemanError, match="can't name a groove"):
         copy_groove("pop", name)
+
+
+def test_auto_follows_a_taught_style_that_a_groove_lists(mine):
+    mine.write_text(f'styles = ["Polka"]\n{VERSE}')
+    assert choose_groove("auto", Meter(), 120, "polka").name == "mine"
+    assert choose_groove("auto", Meter(), 120).name == "pop"
