@@ -33,6 +33,6 @@ def offers(song: Song, start: float, end: float, seed: int) -> list[Offer]:
     distinct: dict[tuple[ChordSpan, ...], Offer] = {}
     for other, share in found:
         spans = tuple(within(other.chords, start, end))
-        described = tuple(describe_chord(other, span) for span in spans)
+        described = tuple(describe_chord(song, span) for span in spans)
         distinct.setdefault(spans, Offer(other, described, share))
     return list(distinct.values())

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from string import ascii_lowercase
+from string import ascii_letters
 from typing import Any, ClassVar
 
 from textual.app import App, ComposeResult, SystemCommand
@@ -12,13 +12,14 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Input
 
-from sideman.errors import SidemanError, printable
+from sideman.errors import SidemanError
 from sideman.songs.document import SUFFIX
 from sideman.tui import inks
-from sideman.tui.chrome import VIEWS, KeyBar, Masthead, Standing, chips, key_name
+from sideman.tui.chrome import VIEWS, KeyBar, Masthead, News, Standing, chips, key_name
 from sideman.tui.compose.bench import SongKept
 from sideman.tui.compose.questions import earlier_work
 from sideman.tui.compose.view import ComposeView
+from sideman.tui.dialogs import Choice, Pick
 from sideman.tui.help import Help
 from sideman.tui.lane import Crashed, Lane, Said
 from sideman.tui.link import Changed, Link, TakeFiled
@@ -27,7 +28,7 @@ from sideman.tui.memory import Memory
 from sideman.tui.piano import TypingPiano
 from sideman.tui.player import Speaker, sound_device
 from sideman.tui.takes.view import Harmonise, TakesView
-from sideman.tui.text import complaint, sentence
+from sideman.tui.text import complaint
 from sideman.tui.view import TALL, WIDE, View, key
 from sideman.tui.welcome import Welcome
 
@@ -55,7 +56,7 @@ class Studio(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (WIDE, "wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "short"), (TALL, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(letter, f"note({letter!r})", priority=True) for letter in ascii_lowercase),
+        *(Binding(letter, f"note({letter.lower()!r})", priority=True) for letter in ascii_letters),
         *(Binding(b.key, b.action, show=False, priority=b.key in _ALWAYS) for b in KEYS),
         Binding("escape", "leave_piano", priority=True),
     ]
@@ -73,11 +74,11 @@ class Studio(App[None]):
         self.view: View = self.composing
         self._file, self._stop_band = file, False
         self._errands = Lane(self, "errands")
-        self._masthead, self._key_bar = Masthead(), KeyBar()
+        self._masthead, self._key_bar, self.news = Masthead(), KeyBar(), News()
         self._views = ContentSwitcher(self.composing, self.live, self.takes, initial="compose")
 
     def compose(self) -> ComposeResult:
-        yield from (self._masthead, self._views, self._key_bar)
+        yield from (self._masthead, self._views, self._key_bar, self.news)
 
     def on_mount(self) -> None:
         remembered = self.memory.view if self.memory.view in VIEWS else "compose"
@@ -128,11 +129,11 @@ class Studio(App[None]):
         if action == "note":
             typing = isinstance(self.focused, Input)
             return self.piano.on and not typing and (in_front or isinstance(self.screen, Welcome))
-        return self.piano.on and in_front if action == "leave_piano" else True
+        return {"leave_piano": self.piano.on and in_front, "command_palette": in_front}.get(
+            action, True
+        )
 
     def get_system_commands(self, screen: Screen) -> Iterable[SystemCommand]:
-        if len(self.screen_stack) > 1 and screen is not self.screen_stack[0]:
-            return
         for owner, bindings in ((self.view, self.view.KEYS), (self, KEYS)):
             for binding in bindings:
                 run = partial(self.run_action, binding.action, owner)
@@ -172,13 +173,7 @@ class Studio(App[None]):
         self._remember(song=str(kept.path))
 
     def on_said(self, said: Said) -> None:
-        """Only the latest line stays up, so that they never cover the music."""
-        self.clear_notifications()
-        if said.trouble:
-            line = f"✕ {sentence(printable(said.text))}"
-            self.notify(line, severity="error", timeout=8, markup=False)
-        else:
-            self.notify(printable(said.text), timeout=4, markup=False)
+        self.news.tell(said)
 
     def on_crashed(self, crashed: Crashed) -> None:
         raise crashed.error
@@ -226,7 +221,14 @@ class Studio(App[None]):
         self.theme = inks.DARK if self.memory.dark else inks.LIGHT
 
     def action_restart(self) -> None:
-        self.link.restart()
+        if self.link.state and self.link.state["backend"] != "none":
+            choices = [
+                Choice("Leave it", "", lambda: None),
+                Choice("Restart it", "", self.link.restart),
+            ]
+            self.push_screen(Pick("The band is on", choices, "Restarting it cuts off any music."))
+        else:
+            self.link.restart()
 
     def action_help(self) -> None:
         self.push_screen(Help(self.view, KEYS))

@@ -11,13 +11,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
+from sideman.audio.decoding import AUDIO_SUFFIXES
 from sideman.errors import SidemanError
+from sideman.songs.autosave import songs_folder
+from sideman.songs.document import SUFFIX
 from sideman.tui.dialogs import Choice, Dialog, Outcome, Pick
 from sideman.tui.text import plain, short_path
 
 MIDI_FILES = (".mid", ".midi", ".kar", ".rmi")
 MUSIC_FILES = (*MIDI_FILES, ".musicxml", ".mxl", ".xml")
-SONG_FILES = (*MUSIC_FILES, ".txt", ".sideman")
+PLAYED_FILES = (*MIDI_FILES, *AUDIO_SUFFIXES)
+SONG_FILES = (*MUSIC_FILES, *AUDIO_SUFFIXES, ".txt", SUFFIX)
 _MOST_LISTED = 200
 
 
@@ -80,6 +84,9 @@ class Browser(Dialog):
                 and (part.startswith(".") or not entry.name.startswith("."))
                 and (entry.is_dir() or entry.name.lower().endswith(tuple(self._suffixes)))
             ]
+        # Songs made from takes are kept where nobody would think to look.
+        if not typed and SUFFIX in self._suffixes and songs_folder().is_dir():
+            names.append(short_path(songs_folder()) + os.sep)
         names.sort(key=lambda name: (name.endswith(os.sep), name.casefold()))
         self._names = names[:_MOST_LISTED]
         listing = self.query_one(OptionList)

@@ -3,12 +3,17 @@
 from typing import NamedTuple
 
 from textual.binding import Binding
+from textual.timer import Timer
+from textual.widgets import Static
 
 from sideman.tui.canvas import Canvas
 from sideman.tui.drawing import Chip, Drawing, draw_row
+from sideman.tui.lane import Said
 from sideman.tui.link import Link
+from sideman.tui.text import plain, sentence
 
 VIEWS = ("compose", "live", "takes")
+_NEWS_S, _TROUBLE_S = 4, 10
 
 
 class Standing(NamedTuple):
@@ -50,6 +55,23 @@ class Masthead(Drawing[tuple[str, Standing]]):
         words = f"{sign} {brief}"
         words += more * (x + len(words + more) + 2 <= canvas.width)
         canvas.write(max(x + 1, canvas.width - len(words) - 1), 0, words, ink)
+
+
+class News(Static):
+    """The latest line for the user, over the bottom of the view. Toasts would cover the music."""
+
+    _timer: Timer | None = None
+
+    def tell(self, said: Said) -> None:
+        self.update(plain(f"✕ {sentence(said.text)}" if said.trouble else said.text))
+        self.set_class(said.trouble, "trouble")
+        self.display = True
+        if self._timer:
+            self._timer.stop()
+        self._timer = self.set_timer(_TROUBLE_S if said.trouble else _NEWS_S, self.on_click)
+
+    def on_click(self) -> None:
+        self.display = False
 
 
 def key_name(binding: Binding) -> str:

@@ -42,6 +42,8 @@ def prompts(choices: Sequence[Choice]) -> list[Content]:
 class Dialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
     KEYS_HINT = "Enter chooses · Esc cancels"
+    # Not where something is typed: the click may only be meant to bring the terminal forward.
+    CLICK_CLOSES = False
 
     def __init__(self, title: str, about: str = "") -> None:
         super().__init__()
@@ -63,7 +65,8 @@ class Dialog(ModalScreen[None]):
             self.dismiss()
 
     def on_click(self, event: Click) -> None:
-        if event.widget is self:
+        box = self.query_one("#dialog").region
+        if self.CLICK_CLOSES and not box.contains(event.screen_x, event.screen_y):
             self.action_close()
 
     def answer(self, outcome: Callable[[], Outcome]) -> None:
@@ -86,6 +89,8 @@ class Menu(OptionList):
 
 
 class Pick(Dialog):
+    CLICK_CLOSES = True
+
     def __init__(self, title: str, choices: Sequence[Choice], about: str = "") -> None:
         super().__init__(title, about)
         self._choices = choices

@@ -21,6 +21,7 @@ def _rows(bindings: list[Binding]) -> dict[str, str]:
 class Help(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close")]
     KEYS_HINT = "↑↓ scroll · Esc closes"
+    CLICK_CLOSES = True
 
     def __init__(self, view: View, everywhere: list[Binding]) -> None:
         super().__init__("Help")

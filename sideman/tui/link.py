@@ -122,6 +122,7 @@ class Link:
 
     def close(self, *, stop: bool = False) -> bool:
         """Returns whether a daemon is left running."""
+        self._lane.finish()
         self._closed = True
         self._wake.set()
         if client := self._events:
@@ -141,11 +142,12 @@ class Link:
         restarted_s = -_STEADY_S
         while not self._closed:
             self._wake.clear()
+            starting = self.starting
             try:
-                with self._start() if self.starting else Client() as client:
+                with self._start() if starting else Client() as client:
                     self._listen(client)
             except (SidemanError, OSError) as error:
-                if self.state is None and (self.starting or not isinstance(error, NotRunning)):
+                if self.state is None and (starting or not isinstance(error, NotRunning)):
                     self.trouble, self.starting = complaint(error), False
                 elif self.state is not None and not self._closed:
                     self._settings, self.trouble = self.state["settings"], "the band was stopped"

@@ -8,6 +8,7 @@ from textual.message_pump import MessagePump
 from textual.timer import Timer
 
 from sideman.music.keys import Key
+from sideman.takes.advice import note_name
 from sideman.tui.canvas import Canvas
 from sideman.tui.drawing import Chip, Drawing
 from sideman.tui.link import Link
@@ -22,8 +23,7 @@ _REPEAT_S = 0.07
 
 
 def pitch_name(pitch: int) -> str:
-    """Middle C is C4."""
-    return f"{Key(0).spell(pitch % 12)}{pitch // 12 - 1}"
+    return note_name(pitch, Key(0))
 
 
 class TypingPiano:

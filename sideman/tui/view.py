@@ -7,7 +7,6 @@ from textual.widget import Widget
 
 from sideman.tui.lane import Said
 
-
 # The columns and rows from which the style sheet lays out a large window.
 WIDE, TALL = 120, 36
 

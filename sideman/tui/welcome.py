@@ -9,6 +9,7 @@ from textual.widgets import OptionList, Static
 
 from sideman.errors import SidemanError
 from sideman.tui.dialogs import Choice, Dialog, Menu, prompts
+from sideman.tui.lane import Said
 from sideman.tui.link import Link, State
 from sideman.tui.piano import Keyboard, TypingPiano, pitch_name
 from sideman.tui.text import plain, sentence, stacked
@@ -123,6 +124,6 @@ class Welcome(Dialog):
         try:
             self._choices[event.option_index].choose()
         except SidemanError as error:
-            self.notify(sentence(str(error)), severity="error", markup=False)
+            self.post_message(Said(str(error), trouble=True))
         if self.is_active:
             self.redraw()

@@ -97,6 +97,11 @@ class Bench(View):
         self._awaiting_take, self.status = True, "Waiting for the take to end…"
         self.redraw()
 
+    def stop_waiting(self) -> None:
+        if self._awaiting_take:
+            self._awaiting_take = False
+            self._settle()
+
     def take_filed(self, take: Take) -> None:
         if self._awaiting_take and not (self._link.state or {}).get("recording"):
             self.open_take(take)

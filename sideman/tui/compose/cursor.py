@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sideman.songs.display import bar_numbers
 from sideman.songs.song import Song
 
-_HALVES = ("", ", first half", ", second half")
+_HALVES = ("", "first half of ", "second half of ")
 
 
 class Cursor(NamedTuple):
@@ -21,7 +21,7 @@ class Cursor(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"bar{'s' * (len(self.bars) > 1)} {bar_numbers(self.bars)}{_HALVES[self.half]}"
+        return f"{_HALVES[self.half]}bar{'s' * (len(self.bars) > 1)} {bar_numbers(self.bars)}"
 
     def stretch(self, song: Song) -> tuple[float, float]:
         first, end = song.bars[self.bars[0]], song.bars[self.bars[-1]].end

@@ -48,6 +48,7 @@ class Saved(Message):
 class Desk:
     def __init__(self, view: MessagePump) -> None:
         self._lane = Lane(view, "desk")
+        self._newest: tuple[object, ...] = ()
 
     def open(self, path: Path) -> None:
         def opened() -> Opened:
@@ -95,7 +96,12 @@ class Desk:
     def save(
         self, file: SongFile, history: History, then: Callable[[Path], None] | None = None
     ) -> None:
-        def job() -> Saved:
+        self._newest = newest = file, history
+
+        def job() -> Saved | None:
+            # A key that is held down makes edits faster than a long song can be written.
+            if not then and self._newest is not newest and file in self._newest:
+                return None
             try:
                 file.save(history)
             except (SidemanError, OSError) as error:

@@ -8,7 +8,7 @@ from sideman.songs.song import Song
 from sideman.songs.spans import within
 from sideman.tui.canvas import Canvas, Spot
 from sideman.tui.compose.cursor import Scene
-from sideman.tui.drawing import Drawing, draw_hint
+from sideman.tui.drawing import Drawing
 from sideman.tui.roll import GUTTER, Roll
 
 _COLUMNS_A_BAR = 16
@@ -31,7 +31,7 @@ class MelodyRoll(Drawing[Scene]):
         start, end = song.bars[page[0]].start, song.bars[page[-1]].end
         notes, rows = _notes(song, start, end), range(1, canvas.height - 1)
         pitches = {note.pitch for note in song.melody.notes}
-        if pitches and max(pitches) - min(pitches) >= 2 * len(rows):
+        if pitches and max(pitches) - min(pitches) >= len(rows):
             pitches = {note.pitch for note in notes} or pitches
         roll = Roll(canvas, rows, start, end + (count - len(page)) * song.meter.length, pitches)
         canvas.shade(roll.region(*cursor.stretch(song)), "shade")
@@ -42,7 +42,7 @@ class MelodyRoll(Drawing[Scene]):
             roll.line(playhead, "┃", "accent")
         self._draw_bars(canvas, roll, shown, page)
         if not song.melody.notes:
-            draw_hint(canvas, [" This song is a chart, with no melody. "], heading=False)
+            canvas.write(0, 1, "A chart with no melody".center(canvas.width), "dim")
 
     def _page(self, song: Song, bar: int, count: int) -> range:
         """It turns only when it must, and then to a phrase of the section."""

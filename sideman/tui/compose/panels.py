@@ -52,7 +52,7 @@ class Alternatives(Drawing[Offered]):
             if index == shown.chosen:
                 canvas.shade(row, "shade")
                 canvas.put(0, y, "▸", "accent bold")
-            aside = "" if index else "first" if shown.chosen else "now"
+            aside = "" if index else "was" if shown.chosen else "now"
             if chance is not None:
                 aside = f"{chance:.0%}" if chance >= 0.005 else "<1%"
             right = canvas.width - len(aside) - 1

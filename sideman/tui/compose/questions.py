@@ -156,7 +156,7 @@ def earlier_work(view: "ComposeView", path: Path) -> Outcome:
 
 
 def _file(view: "ComposeView") -> Dialog:
-    about = "A melody in MIDI or MusicXML, a typed chart, or a saved song."
+    about = "A melody (MIDI, MusicXML or a recording), a typed chart or a song."
     return Browser("Open", about, SONG_FILES, partial(earlier_work, view))
 
 

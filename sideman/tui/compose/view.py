@@ -10,6 +10,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
+from sideman.errors import SidemanError
 from sideman.songs import edits
 from sideman.songs.history import History
 from sideman.songs.song import Song
@@ -33,10 +34,10 @@ _WAYS_IN = ("o opens a melody, a chart or a song", "i takes what you just played
 
 @dataclass
 class Rewritten(Message):
-    """The model's answer for `base`, and how to ask again if the song has changed since."""
+    """The model's answer for `base` or its refusal, and how to ask again if `base` has gone."""
 
     base: History
-    history: History
+    answer: History | str
     again: Callable[[], None]
     phrase: bool
 
@@ -58,6 +59,7 @@ class ComposeView(Bench):
         self._model = Lane(self, "chords")
         self.trial = Trial(self, self._model)
         self._asked_for: object = None
+        self._writing = False
         self._hint, self._settings = Hint(self.TITLE), Settings()
         self._roll, self._chart = MelodyRoll(), ChordChart()
         self._alternatives, self._edits = Alternatives(), Edits("Edits")
@@ -87,6 +89,7 @@ class ComposeView(Bench):
             self._hint.show((self.status, *(() if self.status.endswith("…") else _WAYS_IN)))
             return
         song, playhead, loop = self.song, self.hearing.playhead, self.hearing.loop
+        self.set_class(not song.played.notes, "no-melody")
         self._roll.show(Scene(song, self.cursor, playhead, loop))
         self._roll.caption(dotted((song.title, f"{song.meter}")), self.status)
         # The chart shows only the bar that is sounding, so it need not be drawn for each frame.
@@ -94,7 +97,10 @@ class ComposeView(Bench):
         self._chart.show(Scene(song, self.cursor, bar, loop))
         looping = loop and f"looping {Cursor(loop[0], loop[-1]).name}"
         place = f"{self.cursor.name} of {len(song.bars)}"
-        self._chart.caption(dotted(("Chart", place, looping or None)), "! clash  ▪ locked")
+        self._chart.caption(
+            dotted(("Chart", place, "writing…" if self._writing else looping or None)),
+            "! clash  ▪ locked",
+        )
         self._settings.show(song)
         self._alternatives.show(self.trial.offered)
         self._alternatives.caption("Alternatives", "a next  A back")
@@ -135,6 +141,7 @@ class ComposeView(Bench):
         self._place(Cursor(0, len(self.song.bars) - 1))
 
     def action_let_go(self) -> None:
+        self.stop_waiting()
         self.leave()
         self.action_go(self.cursor.bar)
 
@@ -197,16 +204,24 @@ class ComposeView(Bench):
         base, again = self.history, partial(self.rewrite, label, write, phrase)
 
         def job() -> Rewritten:
-            return Rewritten(
-                base, base.after(label, write(base.song, base.next_seed)), again, phrase
-            )
+            try:
+                history = base.after(label, write(base.song, base.next_seed))
+            except SidemanError as error:
+                return Rewritten(base, str(error), again, phrase)
+            return Rewritten(base, history, again, phrase)
 
         self._asked_for = self.file
         self._model.run(job)
+        self._writing = True
+        self.redraw()
 
     def on_rewritten(self, rewritten: Rewritten) -> None:
-        if rewritten.base is self.history:
-            self._become(rewritten.history)
+        self._writing = False
+        self.redraw()
+        if isinstance(rewritten.answer, str):
+            self.say(rewritten.answer, trouble=True)
+        elif rewritten.base is self.history:
+            self._become(rewritten.answer)
             self.hear_change(phrase=rewritten.phrase)
         elif self._asked_for is self.file:
             rewritten.again()

@@ -143,9 +143,3 @@ def port(state: State, name: str, active: bool) -> Port:
     trouble = "!" in linked or not all(link["port"] for link in links)
     own = "no MIDI" if state["backend"] == "none" else f"sideman {name}"
     return Port(name, active, state["activity"][name], linked or own, trouble)
-
-
-class Notices(Drawing[tuple[str, ...]]):
-    def draw(self, canvas: Canvas, shown: tuple[str, ...]) -> None:
-        for y, line in enumerate(shown[-canvas.height :]):
-            canvas.write(1, y, line, "dim")

@@ -8,6 +8,8 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
+from sideman.music.keys import Key
+from sideman.takes.advice import note_name
 from sideman.tui.drawing import Hint
 from sideman.tui.link import Link, State
 from sideman.tui.live import panels
@@ -82,7 +84,7 @@ class LiveView(View):
         self._now, self._next = panels.ChordSign(id="now"), panels.ChordSign("Next", id="next")
         self._pulse, self._facts = panels.Pulse(), panels.Facts("Song")
         self._controls, self._ports = panels.Controls("Band"), panels.Ports("Ports")
-        self._keyboard, self._notices = Keyboard(), panels.Notices("Notices")
+        self._keyboard = Keyboard()
 
     def compose(self) -> ComposeResult:
         yield self._hint
@@ -91,7 +93,6 @@ class LiveView(View):
             yield self._pulse
             yield Horizontal(self._facts, self._controls, self._ports, id="details")
             yield self._keyboard
-            yield self._notices
 
     def enter(self) -> None:
         self._counts.clear()
@@ -116,7 +117,8 @@ class LiveView(View):
         else:
             self._now.show(panels.Sign(now, "accent", _next_step(state)))
         chart = state["mode"] == "chart" and state["chart"]
-        held = " ".join(map(pitch_name, state["keys"]))
+        spelling = Key.parse(state["key"] or "C")
+        held = " ".join(note_name(pitch, spelling) for pitch in state["keys"])
         self._now.caption(dotted(("Now", chart and chart["title"])), held and f"keys: {held}")
         self._next.show(panels.Sign(coming, "cool"))
         self._pulse.show(panels.Time.of(state))
@@ -124,7 +126,6 @@ class LiveView(View):
         self._controls.show(panels.controls(state))
         self._ports.show(tuple(self._port(state, name) for name in state["activity"]))
         self._keyboard.show(state["keys"])
-        self._notices.show(tuple(state["notices"]))
 
     def _port(self, state: State, name: str) -> panels.Port:
         count, now_s = state["activity"][name], time.monotonic()

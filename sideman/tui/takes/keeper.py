@@ -31,35 +31,39 @@ class Keeper:
     def __init__(self, view: MessagePump) -> None:
         self.library = Library()
         self._view, self._lane = view, Lane(view, "library")
+        self._reviews, self._finished = Lane(view, "reviews"), False
         self._listed_ns: int | None = -1
 
     def refresh(self) -> None:
         """Lists the takes, unless nothing in their folder has changed."""
 
-        def job() -> Listed | None:
-            return None if self._changed_ns() == self._listed_ns else self._listed()
+        def job() -> None:
+            if self._changed_ns() != self._listed_ns:
+                self._list()
 
         self._lane.run(job)
 
     def _changed_ns(self) -> int | None:
         return self.library.folder.stat().st_mtime_ns if self.library.folder.exists() else None
 
-    def _listed(self, show: str | None = None) -> Listed:
+    def _list(self, show: str | None = None) -> None:
         self._listed_ns = self._changed_ns()
         listing = self.library.listing()
+        self._view.post_message(Listed(listing, show))
         if not all(take.reviewed for take in listing.takes):
-            self._lane.run(self._review)
-        return Listed(listing, show)
+            self._reviews.run_latest(self._review)
 
     def _review(self) -> None:
         from sideman.takes.practice import review_pending
 
         for result in review_pending(self.library):
+            if self._finished:
+                break
             if not isinstance(result, Problem):
                 self._view.post_message(Kept(result))
 
     def _then_list(self, change: Callable[[], Take]) -> None:
-        self._lane.run(lambda: self._listed(change().id))
+        self._lane.run(lambda: self._list(change().id))
 
     def change(self, take: Take, **fields: Any) -> None:
         self._lane.run(lambda: Kept(self.library.change(take, **fields)))
@@ -87,6 +91,7 @@ class Keeper:
         def imported() -> Take:
             from sideman.takes.exchange import import_take
 
+            self._view.post_message(Said(f"Reading {path.name}…"))
             return import_take(self.library, path)
 
         self._then_list(imported)
@@ -102,4 +107,6 @@ class Keeper:
         self._lane.run(job)
 
     def finish(self) -> None:
+        """Takes that still wait for their review will be there next time."""
+        self._finished = True
         self._lane.finish()

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
 from sideman.songs.export import unused
-from sideman.tui.browser import MIDI_FILES, MUSIC_FILES, Browser, typed_path, unless_it_exists
+from sideman.tui.browser import (
+    MIDI_FILES,
+    MUSIC_FILES,
+    PLAYED_FILES,
+    Browser,
+    typed_path,
+    unless_it_exists,
+)
 from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
 from sideman.tui.takes.shelf import COLUMNS, title
 from sideman.tui.text import short_path
@@ -67,7 +74,9 @@ def _export(view: "TakesView") -> Dialog:
 
 
 def _import(view: "TakesView") -> Dialog:
-    return Browser("Import a take", "A copy is kept.", MIDI_FILES, view.keeper.bring_in)
+    return Browser(
+        "Import a take", "A MIDI file or a recording.", PLAYED_FILES, view.keeper.bring_in
+    )
 
 
 QUESTIONS: dict[str, Callable[["TakesView"], Dialog]] = {

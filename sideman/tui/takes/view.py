@@ -133,6 +133,8 @@ class TakesView(View):
             if follow and not self.reader.playing:
                 self.shelf.move(0)
             self.redraw()
+        elif self.display:
+            self.keeper.refresh()
 
     def on_kept(self, kept: Kept) -> None:
         if self.shelf.takes.get(kept.take.id, kept.take) != kept.take:

@@ -1,0 +1,88 @@
+"""The first start, and a daemon that comes and goes."""
+
+import os
+import signal
+
+import pytest
+
+from sideman.bridge import midi
+from sideman.bridge.client import Client, NotRunning, start_daemon
+from sideman.errors import SidemanError
+from sideman.takes.library import Library
+from sideman.tui import link
+from sideman.tui.memory import Memory
+from tests.tui.musician import studio
+
+
+@pytest.fixture
+def no_midi(monkeypatch):
+    """Whatever this computer has. The daemon with no ports is a real one, and stays silent."""
+
+    def start(*options):
+        if not options:
+            raise SidemanError("no MIDI system is running: start JACK")
+        return start_daemon(*options)
+
+    monkeypatch.setattr(link, "start_daemon", start)
+
+
+async def test_the_first_start_connects_the_keyboard_and_shows_that_notes_arrive(rig):
+    Memory().save()
+    _, band = rig.serve()
+    async with studio() as newcomer:
+        await newcomer.sees("What will you play on?")
+        piano, synth = rig.keyboard("[b]Stage Piano"), rig.synth("Rack Synth")
+        await newcomer.clicks("[b]Stage Piano")
+        await newcomer.clicks("Rack Synth")
+        await newcomer.until(lambda: [each["port"] for each in band.status()["links"]][2:])
+
+        def arrives():
+            piano.send_message(midi.note_on(0, 60, 90))
+            return "Notes arrive: C4" in newcomer.screen and synth.messages
+
+        await newcomer.until(arrives)
+        await newcomer.press("enter")
+        await newcomer.sees("▸2 Live", "keys: C4")
+    assert Memory.load() == Memory(welcomed=True, view="live")
+
+
+async def test_with_no_midi_the_example_opens_and_the_computers_keys_play(no_midi):
+    async with studio() as musician:
+        await musician.sees("Porch Light", "No MIDI · ends on quit")
+        before = musician.song
+        await musician.press("k", "a", "r", "t", "x", "a", "escape", "comma")
+        await musician.sees("No MIDI system is running: start JACK")
+        assert musician.song is before
+    assert "The band is off" in musician.farewell
+    with pytest.raises(NotRunning):
+        Client()
+    (take,) = Library().listing().takes
+    assert [note.pitch for note in Library().piece(take).pitched_notes] == [60, 66, 72]
+
+
+async def test_a_band_that_crashes_comes_back_as_it_was_and_one_that_is_stopped_stays_off(no_midi):
+    async with studio() as musician:
+        await musician.press("2")
+        await musician.sees("mode   melody")
+        await musician.press("m", "down", "enter")
+        await musician.sees("mode   left-hand")
+        pid = musician.app.link.state["pid"]
+        os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        await musician.is_told("stopped unexpectedly")
+        await musician.until(lambda: (musician.app.link.state or {"pid": pid})["pid"] != pid)
+        await musician.sees("mode   left-hand")
+        with Client() as other:
+            other.stop()
+        await musician.sees("Band off, not recording", "The band was stopped")
+        await musician.press("space")
+        await musician.is_told("Ctrl+R starts it")
+        await musician.press("ctrl+r")
+        await musician.sees("mode   left-hand")
+
+
+async def test_a_band_that_cannot_start_says_why_and_leaves_compose_working(no_midi, private_home):
+    (private_home / "settings.json").write_text("{")
+    async with studio(size=(200, 24)) as musician:
+        await musician.sees("Porch Light", "Band off")
+        await musician.press("2")
+        await musician.sees("settings.json", "mend the")
