@@ -26,16 +26,19 @@ TAKES = {"loop": (0, 3 * len(TUNE) - 1), "locate": (4, 11)}
 MIDI_FILES = Path("interchange", "trial", "midifiles")
 
 
-def run_ardour(session: Path, job: str, start: int = 0, beats: int = 0) -> None:
+def run_ardour(session: Path, job: str, start: int = 0, beats: int = 0) -> str:
+    """What it printed, and how it ended."""
     told = {"SESSION": session, "JOB": job, "START": start, "BEATS": beats, "HOME": session.parent}
-    subprocess.run(
+    result = subprocess.run(
         ["ardour7-lua", str(Path(__file__).with_suffix(".lua"))],
         env={**os.environ, **{name: str(value) for name, value in told.items()}},
         capture_output=True,
+        text=True,
         # Without its editor, Ardour now and then crashes as it closes, when its work is saved.
         check=False,
         timeout=120,
     )
+    return f"{result.stdout[-500:]}{result.stderr[-500:]}exit status {result.returncode}"
 
 
 def add_melody_and_loop(session: Path) -> None:
@@ -66,9 +69,8 @@ def add_melody_and_loop(session: Path) -> None:
     tree.write(session / "trial.ardour", xml_declaration=True, encoding="UTF-8")
 
 
-def lateness_ms(session: Path) -> list[float]:
+def lateness_ms(recording: Path) -> list[float]:
     """Of the note nearest each bar line. Ardour lays a loop's passes end to end in one file."""
-    recording = max((session / MIDI_FILES).glob("*Band*"), key=lambda path: path.stat().st_size)
     starts = [note.start for track in read_piece(recording).tracks for note in track.notes]
     return [
         BEAT_MS * min((at - line for at in starts), key=abs)
@@ -76,14 +78,21 @@ def lateness_ms(session: Path) -> list[float]:
     ]
 
 
-def record(template: Path, take: str, latency_ms: float) -> float:
+def record(template: Path, take: str, latency_ms: float, period: int, tries: int = 3) -> float:
     session = shutil.copytree(template, template.with_name(f"{take}-{latency_ms}") / "trial")
-    with Rig() as rig:
+    with jack_server("sideman-ardour", period), Rig() as rig:
         _, client = rig.serve("--latency-ms", str(latency_ms))
         thru, band = rig.monitor("sideman thru"), rig.monitor("sideman band")
-        run_ardour(session, take, *TAKES[take])
+        said = run_ardour(session, take, *TAKES[take])
         loop, stuck = client.status()["loop"], left_on(thru.messages) | left_on(band.messages)
-    late_ms = lateness_ms(session)
+    if not (recordings := list((session / MIDI_FILES).glob("*Band*"))):
+        if tries == 1:
+            raise SystemExit(f"Ardour recorded nothing:\n{said}")
+        # On a busy machine Ardour sometimes loses its link to JACK as it starts.
+        print(f"{take}: Ardour recorded nothing; trying again")
+        shutil.rmtree(session)
+        return record(template, take, latency_ms, period, tries - 1)
+    late_ms = lateness_ms(max(recordings, key=lambda path: path.stat().st_size))
     print(
         f"{take:<6} offset {latency_ms:>4} ms: downbeats {median(late_ms):+.1f} ms from the grid "
         f"(from {min(late_ms):+.1f} to {max(late_ms):+.1f}), {len(stuck)} stuck notes, loop {loop}"
@@ -95,14 +104,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--period", type=int, default=64, help="JACK's buffer, in samples")
     period = parser.parse_args().period
-    with tempfile.TemporaryDirectory() as folder, jack_server("sideman-ardour", period):
+    with tempfile.TemporaryDirectory() as folder:
         os.environ["SIDEMAN_HOME"] = folder
         template = Path(folder, "trial")
-        run_ardour(template, "create")
+        with jack_server("sideman-ardour", period):
+            run_ardour(template, "create")
         add_melody_and_loop(template)
-        offset_ms = round(record(template, "loop", 0), 1)
+        offset_ms = round(record(template, "loop", 0, period), 1)
         for take in TAKES:
-            record(template, take, offset_ms)
+            record(template, take, offset_ms, period)
     print(load_average())
 
 

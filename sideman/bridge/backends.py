@@ -3,8 +3,9 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -71,11 +72,25 @@ def new_client(backend: str, name: str, *, incoming: bool) -> Any:
     return client
 
 
+def steady_ports(client: Any) -> list[str] | None:
+    """None while ports are coming or going: rtmidi lists them one by one, by index, so it then
+    skips some or raises."""
+    with suppress(OSError, ValueError):
+        if (ports := client.get_ports()) == client.get_ports():
+            return ports
+    return None
+
+
 def list_ports(backend: str) -> tuple[list[str], list[str]]:
     """Those that can be listened to, and those that can be sent to."""
     clients = [new_client(backend, "sideman-probe", incoming=way) for way in (True, False)]
     try:
-        return clients[0].get_ports(), clients[1].get_ports()
+        for _ in range(20):
+            sources, destinations = map(steady_ports, clients)
+            if sources is not None and destinations is not None:
+                return sources, destinations
+            time.sleep(0.05)
+        raise SidemanError("the MIDI ports keep changing; try again in a moment")
     finally:
         for client in clients:
             client.delete()

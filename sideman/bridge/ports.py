@@ -105,8 +105,8 @@ class Ports(NoPorts):
         if self._watch and self._watch.gone.is_set():
             raise SidemanError("JACK has stopped; start it again, and then `sideman serve`")
         before = set(self.sources)
-        self.sources = self._others(self._own["in"])
-        self.destinations = self._others(self._own["band"])
+        self.sources = self._others(self._own["in"], self.sources)
+        self.destinations = self._others(self._own["band"], self.destinations)
         wanted = self._resolve(settings)
         notices: list[str] = []
         lost_input = not before.issubset(self.sources)
@@ -146,12 +146,9 @@ class Ports(NoPorts):
         finally:
             self._deliver((message, time.perf_counter(), forward))
 
-    def _others(self, client: Any) -> list[str]:
-        try:
-            ports = client.get_ports()
-        except (OSError, ValueError):
-            # A port went while they were being listed.
-            ports = client.get_ports()
+    def _others(self, client: Any, known: list[str]) -> list[str]:
+        if (ports := backends.steady_ports(client)) is None:
+            return known
         return [port for port in ports if port and not backends.is_ours(port, self.backend)]
 
     def _resolve(self, settings: Settings) -> dict[Wish, str | None]:

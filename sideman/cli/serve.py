@@ -8,6 +8,8 @@ from sideman.bridge.daemon import serve
 from sideman.bridge.settings import OPTIONS, Settings
 from sideman.cli.batch import printable
 
+_VALUES = {"count_in": "BARS", "latency_ms": "MS", "thru_to": "PORT", "band_to": "PORT"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -24,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         switch = {"nargs": "?", "const": "on"} if isinstance(defaults.get(name), bool) else {}
         (rig if name in defaults else song).add_argument(
             f"--{name.replace('_', '-')}",
-            metavar="on|off" if switch else name.rpartition("_")[2].upper().replace("TO", "PORT"),
+            metavar="on|off" if switch else _VALUES.get(name),
             help=summary,
             **switch,  # type: ignore[arg-type]
         )

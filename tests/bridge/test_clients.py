@@ -109,6 +109,16 @@ def test_a_pedal_is_learnt_from_the_command_line_and_remembered(client, private_
     until(lambda: "cc 67" in (private_home / "settings.json").read_text())
 
 
+def test_a_synth_that_cannot_sound_says_why_and_the_band_goes_on(monkeypatch, tmp_path):
+    monkeypatch.setenv("SIDEMAN_SOUNDFONT", str(tmp_path / "missing.sf2"))
+    with Rig() as rig:
+        _, client = rig.serve("--backend", "none", "--sound", "all")
+        assert "synth is silent" in until(lambda: client.status()["notices"])[0]
+        client.act("start")
+        until(lambda: client.status()["activity"]["band"])
+        assert client.set(sound="off")["synth"] is None
+
+
 def test_a_second_daemon_refuses_politely_and_others_are_shut_out(client, sideman, private_home):
     second = sideman("serve", "--backend", "none")
     assert (second.returncode, second.stderr.count("\n")) == (1, 1)

@@ -151,6 +151,21 @@ def test_linking_a_device_loses_nothing_that_is_being_played(rig):
     assert thru.messages == messages
 
 
+def test_ports_that_come_and_go_in_a_rush_do_no_harm(rig):
+    """A DAW that closes takes dozens of ports with it, in the middle of our listing them."""
+    keys = rig.keyboard("Piano")
+    _, client = rig.serve("--inputs", "piano")
+    tracks = [rig.sender("sideman in", f"Track {number}") for number in range(8)]
+    for _ in range(25):
+        for track in tracks:
+            track.close_port()
+        for track in tracks:
+            track.open_port(0)
+    send(keys, CHORD[0])
+    until(lambda: client.status()["keys"] == [48])
+    assert client.status()["notices"] == ["Listening to Piano:out."]
+
+
 def test_a_real_feedback_loop_is_broken_and_reported(rig, sideman):
     _, client = rig.serve("--mode", "off")
     keys, thru = rig.sender("sideman in"), rig.monitor("sideman thru")

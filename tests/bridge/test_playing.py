@@ -1,9 +1,11 @@
 from dataclasses import replace
+from itertools import groupby
 from statistics import fmean
 
 import pytest
 
 from sideman.bridge import events as ev
+from sideman.bridge.advisor import Advisor
 from sideman.bridge.left_hand import recognise
 from sideman.bridge.offline import follow
 from sideman.music.chords import Chord, label
@@ -13,6 +15,7 @@ from sideman.music.notes import Note
 from sideman.music.sections import Section
 from sideman.music.tempo import TempoMap
 from tests.bridge.stage import BASS, DRUMS, KEYS, START, STOP, TUNE, Stage, chart_of
+from tests.models.style import playing
 
 G_MAJOR = {7, 9, 11, 0, 2, 4, 6}
 
@@ -268,6 +271,26 @@ def test_the_auto_groove_follows_the_style_at_the_next_bar_line():
     stage.wait(0.6)
     assert "jazz" in stage.engine.conductor.band.groove.styles
     assert stage.state["groove"] != before
+
+
+def test_playing_ragtime_turns_the_auto_groove_to_one_for_it_and_no_further():
+    stage, advisor, heard = Stage(models=False), Advisor(), []
+    rag = playing.play(playing.ragtime, length_s=40)
+    strikes = [
+        (at_s, stage.press, pitch) for at_s, pitch in zip(rag.onset_s, rag.pitch, strict=True)
+    ]
+    lifts = [
+        (at_s - 0.01, stage.lift, pitch) for at_s, pitch in zip(rag.end_s, rag.pitch, strict=True)
+    ]
+    for at_s, move, pitch in sorted(strikes + lifts, key=lambda entry: entry[0]):
+        stage.wait(at_s - stage.now)
+        stage.effects.clear()
+        move(pitch)
+        for question in stage.of(ev.TagStyle):
+            stage.handle(advisor.answer(question))
+        heard.append(stage.engine.conductor.band.groove)
+    assert stage.state["style"] == "ragtime"
+    assert ["ragtime" in groove.styles for groove, _ in groupby(heard)] == [False, True]
 
 
 def test_a_charts_style_chooses_the_auto_groove():
