@@ -1,9 +1,9 @@
 """Fit the grading network to instructors' ratings, and report figures for players held out.
 
-python -m scripts.grading.train DATA PRETRAINED.pt [--seeds 5] [--export OUT.npz]
+python -m scripts.grading.train DATA EXAMPLES.pickle PRETRAINED.pt [--seeds 5] [--export OUT.npz]
 
-PRETRAINED.pt is the rating network from scripts.rating.pretrain. Its overall mark is a feature, so
-its head is fitted again without each player, as is the search.
+The second and third are the rating network's, as for scripts.rating.fit. Its overall mark is a
+feature, so its head is fitted again without each player, as is the search.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 
 from scripts.grading.fitting import Graded, Search, fit, untuned
 from scripts.grading.herd import herd_search, random_search
-from scripts.rating import corpora, degrade, heads
+from scripts.rating import corpora, degrade, examples, heads
 from scripts.rating import fit as rating
 from scripts.rating.network import Rater
 from sideman.models.grading import BORDERS, GRADES, within
@@ -49,9 +49,9 @@ def with_marks(graded: Graded, overall: np.ndarray) -> Graded:
 
 
 def blstm_marks(
-    pretrained: Path, takes: list[corpora.LearnerTake], comparisons: list[Comparison]
+    args: argparse.Namespace, takes: list[corpora.LearnerTake], comparisons: list[Comparison]
 ) -> np.ndarray:
-    saved = torch.load(pretrained)
+    saved = torch.load(args.pretrained)
     network = Rater(saved["kind"]).eval()
     network.load_state_dict(saved["weights"])
     rated = heads.Rated(
@@ -61,8 +61,8 @@ def blstm_marks(
         np.array([np.bincount(take.ratings, minlength=6)[1:] / 4 for take in takes]),
         np.array([take.player for take in takes]),
     )
-    mixed = rating.heads_of(network, rating.GUIDED, rating.RHYTHM, rating.EXPRESSIVENESS)
-    fitted = heads.by_player(mixed, rated, np.ones(rated.summaries.shape[1]))
+    rehearsed = [example for example in examples.load(args.examples) if not example.held_out][::25]
+    fitted = heads.by_player(rating.start_of(network, rating.GUIDED, rehearsed), rated)
     return np.array([head.marks(rated.summaries) for head in fitted])
 
 
@@ -89,6 +89,7 @@ def report_other_outputs(takes: list[corpora.LearnerTake]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("examples", type=Path)
     parser.add_argument("pretrained", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--export", type=Path)
@@ -105,7 +106,7 @@ def main() -> None:
             with_marks(graded, overall), herd_search, np.random.default_rng(0), MARK_WEIGHT
         )
         np.savez(args.export, **network._asdict())
-    marks = blstm_marks(args.pretrained, takes, comparisons)
+    marks = blstm_marks(args, takes, comparisons)
     # A take that gets no mark counts as 1, and as poor.
     marked = np.array([item.fit >= SAME_PIECE for item in comparisons])
 
