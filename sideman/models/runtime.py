@@ -21,6 +21,7 @@ class Network:
             str(path), options, providers=["CPUExecutionProvider"]
         )
         self._outputs = [output.name for output in self._session.get_outputs()]
+        self.shapes = {given.name: given.shape for given in self._session.get_inputs()}
 
     def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
