@@ -23,7 +23,8 @@ from sideman.music.sections import Section
 Chart = tuple[ChordSpan, ...]
 
 _FORCED = 100.0
-_AVOIDED = 0.6
+# The share of its probability that a chord keeps where it is to be avoided.
+_AVOIDED = 0.04
 # In nats over all the pulses that it lasts.
 _KEY_CHANGE_COST = 60.0
 
@@ -75,11 +76,13 @@ def harmonize(
     leader = np.where((avoided >= 0) & (given[leader] >= 0), own, leader)
     known = turned(given[leader], tune.views.scale - tune.views.scale[leader])
     beliefs = pooled(tune, _beliefs(tune, sections, known, key), known < 0)
+    if avoid:
+        odds = beliefs.triads * _AVOIDED ** (avoided[:, None, None] == np.arange(TRIADS))
+        beliefs = replace(beliefs, triads=odds / odds.sum(2, keepdims=True))
     keys = best_path(np.log(beliefs.keys + 1e-6), np.full(len(given), -_KEY_CHANGE_COST))
     if key is not None:
         keys[:] = _key_index(key, tune)
     bias = _FORCED * (known[:, None] == np.arange(TRIADS))
-    bias -= _AVOIDED * (avoided[:, None] == np.arange(TRIADS))
     # The closing cadence is the last repeat's own, unless an earlier one's was fixed.
     ending = _cadence(tune, int(keys[-1]), bias)
     leader = np.where((own >= ending) & (known < 0), own, leader)

@@ -21,7 +21,7 @@ _CANDIDATES = 200
 _EVIDENCE = 0.35
 _READINGS_SHARE = 0.3
 # How strongly a given chord pulls on the pulses one, two… away.
-_PULLS = (0.4, 0.4, 0.25, 0.25)
+_PULLS = (0.6, 0.6, 0.35, 0.35)
 # So many alternatives are chosen together, since that many are usually heard.
 _TOGETHER = 3
 
