@@ -64,7 +64,8 @@ class Clerk:
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
                 creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
                 # Ctrl+C is for the daemon, which then stops this process itself.
-                start_new_session=True,
+                # A session of its own would undo its low priority: Linux shares time by session.
+                process_group=0,
             )
         with process:
             for line in process.stdout or ():
