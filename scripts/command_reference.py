@@ -37,7 +37,9 @@ def _sections(
     name: str, summary: str, parser: argparse.ArgumentParser, known: set
 ) -> Iterator[str]:
     """`known` are the rows that the parent command has shown already."""
-    groups = [action for action in parser._actions if isinstance(action.choices, dict)]
+    groups = [
+        action for action in parser._actions if isinstance(action, argparse._SubParsersAction)
+    ]
     rows = [
         f"| `{_usage(action)}` | {(action.help or '') % vars(action)} |"
         for action in parser._actions

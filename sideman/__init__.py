@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from sideman.errors import SidemanError
 
 if TYPE_CHECKING:
-    from sideman.api import arrange, harmonize, read, score, tag
+    from sideman.api import arrange, harmonize, read, score, tag, transcribe
 
-__all__ = ["SidemanError", "arrange", "harmonize", "read", "score", "tag"]
+__all__ = ["SidemanError", "arrange", "harmonize", "read", "score", "tag", "transcribe"]
 
 
 def __getattr__(name: str) -> Any:

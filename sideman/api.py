@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from sideman.errors import SidemanError
 from sideman.music.keys import Key
 from sideman.music.meter import Meter
 from sideman.music.midi_reader import parse_midi
@@ -30,13 +31,13 @@ Music: TypeAlias = "File | Piece | mido.MidiFile | pretty_midi.PrettyMIDI"
 
 
 def read(music: Music) -> Piece:
-    """The tracks, tempo, metre and markers of a MIDI or MusicXML file, or of a MIDI object."""
+    """The tracks, tempo, metre and markers of MIDI or MusicXML, or a recording's notes."""
     if isinstance(music, Piece):
         return music
     if isinstance(music, str | os.PathLike):
-        from sideman.music.reading import read_piece
+        from sideman.songs.opening import read_music
 
-        return read_piece(Path(music))
+        return read_music(Path(music))
     buffer = io.BytesIO()
     if hasattr(music, "instruments"):
         music.write(buffer)
@@ -59,20 +60,26 @@ def harmonize(
     seed: int = 0,
 ) -> Song:
     """Sections and chords for a melody. The options are those of `sideman harmonize`."""
+    from sideman.audio.decoding import is_audio
     from sideman.models.chords import Taste
     from sideman.songs.drafting import Brief, draft, style_of
 
+    _check(colour=colour, pace=pace)
+    if tempo is not None and not tempo > 0:
+        raise SidemanError(f"tempo must be above 0, not {tempo}")
+    piece = read(music)
+    path = Path(music) if isinstance(music, str | os.PathLike) else None
     brief = Brief(
         track=None if track is None else str(track),
         key=Key.parse(key) if key else None,
         bpm=tempo,
         meter=Meter.parse(meter) if meter else None,
+        free=True if path and is_audio(path) else None,
         taste=Taste(colour, pace),
         seed=seed,
     )
-    piece = read(music)
-    title = Path(music).stem if isinstance(music, str | os.PathLike) else "Untitled"
-    return replace(draft(piece, title, brief).song, style=style_of(piece))
+    song = draft(piece, path.stem if path else "Untitled", brief).song
+    return replace(song, style=style_of(piece))
 
 
 def arrange(
@@ -90,6 +97,7 @@ def arrange(
     from sideman.songs.opening import open_song
     from sideman.songs.song import Song
 
+    _check(intensity=intensity)
     if isinstance(song, str | os.PathLike):
         song = open_song(Path(song))
     elif not isinstance(song, Song):
@@ -115,8 +123,24 @@ def tag(music: Music) -> Tag:
 
 def score(take: Music, reference: Music | None = None) -> Review:
     """Marks for a take; with the written music also a grade, and a verdict on each note."""
+    from sideman.models.transcription import read_playing
     from sideman.takes.reference import Reference
     from sideman.takes.review import review
 
     written = None if reference is None else Reference.of(read(reference))
+    if isinstance(take, str | os.PathLike):
+        return review(read_playing(Path(take)), written)
     return review(Performance.of(read(take)), written)
+
+
+def transcribe(recording: File) -> Piece:
+    """The notes of a piano or a voice in a WAV, FLAC, OGG or MP3 file. Its bars mean nothing."""
+    from sideman.models import transcription
+
+    return transcription.transcribe(Path(recording)).piece()
+
+
+def _check(**settings: float | None) -> None:
+    for name, value in settings.items():
+        if value is not None and not 0 <= value <= 1:
+            raise SidemanError(f"{name} must be from 0 to 1, not {value}")
