@@ -3,6 +3,8 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ from scipy.fft import dct
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import cross_val_score
 
-from scripts.style.corpus import FOLDS, Entry, read_corpus
+from scripts.style.corpus import FOLDS, read_corpus
 from scripts.style.figures import figures, pooled_evidence, show, temperature
 from scripts.style.material import (
     CLASSES,
@@ -32,6 +34,7 @@ from sideman.storage import write_atomically
 _RECIPE = Recipe(units=(128, 64), pretraining_steps=200, tuning_steps=700, hmm_clips=40)
 _EAR_UNITS = 32
 _MFCCS = 13
+_ROUNDS = 2
 SHIPPED = "MPC + RBM + MOOD + notes"
 Features = Callable[[Ear, Sound], np.ndarray]
 
@@ -56,10 +59,20 @@ FEATURES: dict[str, Features] = {
 }
 
 
-def sounds(corpus: list[Entry], soundfont: Path) -> tuple[list[Item], list[Item]]:
-    rng = np.random.default_rng(0)
-    training = [*recorded(training_passages(corpus, 3, rng), rng), *noises(80, rng)]
-    return training, recorded(list(held_out_passages(corpus))[::2], rng, soundfont)
+def sounds(data: Path, work: Path, soundfont: Path) -> tuple[list[Item], list[Item]]:
+    """Renderings to train on and to measure with. They take minutes, so each round is kept."""
+    corpus = cached(work / "corpus.pickle", lambda: read_corpus(data))
+
+    def render_round(seed: int) -> list[Item]:
+        rng = np.random.default_rng(seed)
+        return [*recorded(training_passages(corpus, 1, rng), rng), *noises(30, rng)]
+
+    def render_tests() -> list[Item]:
+        clips = list(held_out_passages(corpus))[::2]
+        return recorded(clips, np.random.default_rng(_ROUNDS), soundfont)
+
+    rounds = [cached(work / f"sounds-{n}.pickle", partial(render_round, n)) for n in range(_ROUNDS)]
+    return list(chain(*rounds)), cached(work / "sounds-test.pickle", render_tests)
 
 
 def fit_ear(items: list[Item], fold: str | None, rng: np.random.Generator) -> Ear:
@@ -92,9 +105,7 @@ def main() -> None:
     parser.add_argument("soundfont", type=Path, help="for the test clips; not the built-in one")
     parser.add_argument("--compare", action="store_true", help="measure the other features too")
     args = parser.parse_args()
-    training, tests = cached(
-        args.work / "sounds.pickle", lambda: sounds(read_corpus(args.data), args.soundfont)
-    )
+    training, tests = sounds(args.data, args.work, args.soundfont)
     rng = np.random.default_rng(0)
     ears = {fold: fit_ear(training, fold, rng) for fold in (*FOLDS, None)}
     for name in FEATURES if args.compare else [SHIPPED]:
