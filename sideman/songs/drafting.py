@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from sideman.errors import SidemanError
@@ -107,14 +106,9 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
 
 def style_of(piece: Piece) -> str | None:
     """The style of a piece that has an accompaniment; a bare melody says too little."""
-    notes = piece.pitched_notes
-    together = sum(b.start < (a.start + a.end) / 2 for a, b in pairwise(notes))
-    if 4 * together <= len(notes):
-        return None
-    from sideman.models.style import tag
-    from sideman.music.performance import Performance
+    from sideman.models.style import keyboard_part, tag
 
-    return tag(Performance.of(piece)).known
+    return tag(keyboard_part(piece)).known
 
 
 def _way_back(piece: Piece, gridded: Piece, track: int) -> Callable[[float], float] | None:
