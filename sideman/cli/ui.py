@@ -1,11 +1,15 @@
 """`sideman ui`, and plain `sideman`: the studio in this terminal."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
 
 from sideman.errors import SidemanError
+
+# How long a key may have to wait for a lane to hand over the interpreter.
+_SWITCH_S = 0.0005
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +23,14 @@ def run(args: argparse.Namespace) -> int:
         raise SidemanError("the studio needs a terminal; `sideman --help` lists the other commands")
     if args.file:
         args.file.stat()
+    # What is imported lasts for good: collecting it would slow the start, and later a key.
+    gc.disable()
     from sideman.tui.app import Studio
 
     studio = Studio(args.file)
+    gc.freeze()
+    gc.enable()
+    sys.setswitchinterval(_SWITCH_S)
     _keep_the_screen_clean()
     try:
         studio.run()

@@ -1,0 +1,1 @@
+"""Driving the real studio in a real terminal, for pictures and benchmarks."""
