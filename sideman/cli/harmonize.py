@@ -144,11 +144,17 @@ def _show(found: Answer, args: argparse.Namespace, *, recorded: bool) -> None:
     name = f" {song.played.name!r}" if song.played.name else ""
     choice = "; --track chooses another" * (len(found.piece.tracks) > 1)
     outputs.say(f"Melody: track {track + 1}{name}{choice}")
+    if left_out := len(song.played.notes) - len(song.sounding):
+        outputs.say(
+            f"Notes under the tune that don't fit these chords are left out ({left_out}); "
+            "--chords keeps chords that you type"
+        )
     if recorded:
         outputs.say("If the notes or the beat are misheard, try --source, --tempo or --meter")
     elif in_file and args.free is None:
         outputs.say(
-            "It was played with no click, so its beat was found; --no-free keeps the file's"
+            "It was played with no click, so its beat was found. If that is misheard, "
+            "try --meter or --tempo; --no-free keeps the file's"
         )
     if found.piece.chords and not args.keep_chords:
         outputs.say("The file has chord symbols of its own; --keep-chords keeps them")

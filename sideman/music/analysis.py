@@ -1,8 +1,9 @@
-"""What a chord is to its key, and how it sits with the tune."""
+"""What a chord is to its key, how it sits with the tune, and whether the tune swings."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from statistics import median
 
 from sideman.music.chords import Chord, ChordSpan
 from sideman.music.keys import Key
@@ -20,6 +21,9 @@ _OWN_TRIADS = tuple(
 )
 # In quarter notes. Fingers lift early, so these are a little under a beat and half a beat.
 _HELD, _BRIEF = 0.8, 0.4
+# Where in the beat a swung eighth falls: after a straight one, and before a dotted rhythm's.
+_SWUNG = (0.58, 0.72)
+_FEWEST_SWUNG = 4
 
 
 def numeral(chord: Chord | None, key: Key) -> str:
@@ -72,6 +76,39 @@ def clashes(span: ChordSpan, line: Sequence[Note]) -> tuple[Note, ...]:
         if exposed and _rubs(note.pitch, span.chord):
             found.append(note)
     return tuple(found)
+
+
+def without_old_chords(
+    played: Sequence[Note], line: Sequence[Note], chart: Sequence[ChordSpan]
+) -> tuple[Note, ...]:
+    """What was `played`, less the notes under its top `line` that spell other chords than the
+    chart's. Octaves and thirds under the tune are part of it, and stay."""
+    if len(played) == len(line):
+        return tuple(played)
+
+    def stays(note: Note) -> bool:
+        # The hands are never quite together, with each other or with the bar line.
+        slack = min(note.end - note.start, 1) / 4
+        start, end = note.start + slack, note.end - slack
+        tune = line[bisect_right(line, start, lo=1, key=lambda top: top.start) - 1]
+        below = tune.pitch - note.pitch
+        if below <= 4 or below % 12 == 0:
+            return True
+        first = bisect_right(chart, start, key=lambda span: span.end)
+        spans = chart[first : bisect_left(chart, end, key=lambda span: span.start)]
+        return all(note.pitch % 12 in chord.pitch_classes for _, _, chord in spans if chord)
+
+    tops = {(note.start, note.pitch) for note in line}
+    return tuple(note for note in played if (note.start, note.pitch) in tops or stays(note))
+
+
+def swings(line: Sequence[Note]) -> bool:
+    """Whether most notes between the quarter-note beats are swung. Even triplets are not."""
+    offsets = [note.start - round(note.start) for note in line]
+    lag = median([offset for offset in offsets if abs(offset) < 0.15] or [0])
+    between = [place for offset in offsets if 0.15 < (place := (offset - lag) % 1) < 0.85]
+    swung = sum(_SWUNG[0] < place < _SWUNG[1] for place in between)
+    return swung >= max(_FEWEST_SWUNG, 0.6 * len(between))
 
 
 def _rubs(pitch: int, chord: Chord) -> bool:

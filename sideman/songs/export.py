@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
+from sideman.music.analysis import swings
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
 from sideman.songs import document
@@ -47,7 +48,9 @@ def format_of(path: Path) -> str:
 def groove_of(song: Song) -> "Groove":
     from sideman.presets.grooves import choose_groove
 
-    return choose_groove(song.groove, song.meter, song.bpm, song.style)
+    # A straight band flams against swung eighths. Ragtime's groove has a lilt of its own.
+    swung = song.style != "ragtime" and song.meter.denominator == 4 and swings(song.melody.notes)
+    return choose_groove(song.groove, song.meter, song.bpm, "jazz" if swung else song.style)
 
 
 def perform(song: Song, bars: range | None = None) -> Piece:
@@ -70,7 +73,7 @@ def perform(song: Song, bars: range | None = None) -> Piece:
         seed=song.seed,
     )
     controls = tuple(move for move in song.played.controls if move.number not in _BANK_SELECT)
-    melody = replace(song.played, name="Melody", channel=0, controls=controls)
+    melody = replace(song.played, name="Melody", notes=song.sounding, channel=0, controls=controls)
     starts = (section.start for section in song.sections)
     return Piece(
         tracks=(melody, *band) if melody.notes else band,

@@ -5,11 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sideman.music.analysis import without_old_chords
 from sideman.music.chords import ChordSpan
 from sideman.music.keys import Key
 from sideman.music.melody import Melody, top_line
 from sideman.music.meter import Bar, Meter, MeterMap
-from sideman.music.notes import Track
+from sideman.music.notes import Note, Track
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker, Section
 from sideman.music.tempo import TempoMap
@@ -48,6 +49,11 @@ class Song:
     @cached_property
     def melody(self) -> Melody:
         return Melody(top_line(self.played.notes), self.tempo, self.meters, self.sections)
+
+    @cached_property
+    def sounding(self) -> tuple[Note, ...]:
+        """The played notes that are heard with the band: a left hand gives way to the chart."""
+        return without_old_chords(self.played.notes, self.melody.notes, self.chords)
 
     @cached_property
     def bars(self) -> list[Bar]:
