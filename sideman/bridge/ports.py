@@ -117,6 +117,7 @@ class Ports(NoPorts):
                         lost_input |= wish.role == "in"
                         notices += self._unlink(wish, link, unplugged=wish in wanted)
                     if wish not in wanted:
+                        notices += [] if link else [f"No longer waiting for {wish.part!r}."]
                         del self.links[wish]
                 for wish, port in wanted.items():
                     notices += [] if self.links.get(wish) else self._link(wish, port)

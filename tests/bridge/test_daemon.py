@@ -151,6 +151,13 @@ def test_linking_a_device_loses_nothing_that_is_being_played(rig):
     assert thru.messages == messages
 
 
+def test_a_device_that_is_given_up_is_no_longer_said_to_be_awaited(rig):
+    _, client = rig.serve("--mode", "off", "--inputs", "organ")
+    until(lambda: client.status()["notices"])
+    client.set(inputs=[])
+    until(lambda: client.status()["notices"][-1] == "No longer waiting for 'organ'.")
+
+
 def test_ports_that_come_and_go_in_a_rush_do_no_harm(rig):
     """A DAW that closes takes dozens of ports with it, in the middle of our listing them."""
     keys = rig.keyboard("Piano")
