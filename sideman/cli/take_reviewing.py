@@ -55,7 +55,8 @@ def compare(library: Library, args: Namespace) -> None:
     reviews = practice.review_both(library, *takes)
     pairs = list(zip(takes, reviews, strict=True))
     marked = [(result.marks.overall, take.id, take) for take, result in pairs if result.marks]
-    better = max(marked)[2] if len(marked) == 2 else None
+    # Marks that print alike are a draw.
+    better = max(marked)[2] if len({f"{mark:.1f}" for mark, *_ in marked}) == 2 else None
     lines = changes(*reviews)
     if args.json:
         guided = any(take.reference for take in takes)

@@ -137,7 +137,9 @@ class Library:
 
 
 def _named(word: str, takes: list[Take]) -> Take:
-    if word == "last" and takes:
+    if word == "last":
+        if not takes:
+            raise SidemanError("there are no takes here yet")
         return takes[-1]
     found = [take for take in takes if word and take.name.casefold() == word.casefold()]
     found = found or [take for take in takes if len(word) >= 4 and take.id.endswith(word)]

@@ -21,6 +21,7 @@ def takes(capsys, tmp_path, monkeypatch):
         return list(map(json.loads, out.splitlines())) if "--json" in words else out + err
 
     assert "No takes yet" in run()
+    assert "no takes here yet" in run("show", status=1)
     os.utime(save(tmp_path / "rough.mid", fumbled(play(study().pitched_notes))), (0, 1.7e9))
     save(tmp_path / "clean.mid", play(study().pitched_notes))
     run("import", "rough.mid", "clean.mid")
@@ -49,6 +50,12 @@ def test_naming_starring_tagging_and_searching(takes):
     takes("unstar", "clean")
     assert takes("list", "--starred") == "No take matches.\n"
     assert takes("star", "nothing", status=1) == "sideman: there is no take 'nothing'\n"
+
+
+def test_of_two_takes_with_one_mark_neither_is_called_better(takes, tmp_path):
+    save(tmp_path / "again.mid", play(study().pitched_notes[:-1]))
+    takes("import", "again.mid")
+    assert "better take" not in takes("compare", "clean", "again")
 
 
 def test_a_take_becomes_the_reference_and_progress_shows(takes):
