@@ -87,7 +87,8 @@ class Browser(Dialog):
         # Songs made from takes are kept where nobody would think to look.
         if not typed and SUFFIX in self._suffixes and songs_folder().is_dir():
             names.append(short_path(songs_folder()) + os.sep)
-        names.sort(key=lambda name: (name.endswith(os.sep), name.casefold()))
+        # The shortest match first: `idea.mid` is meant, and not its export `idea-band.mid`.
+        names.sort(key=lambda name: (name.endswith(os.sep), part and len(name), name.casefold()))
         self._names = names[:_MOST_LISTED]
         listing = self.query_one(OptionList)
         listing.set_options(

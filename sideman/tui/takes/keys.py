@@ -7,7 +7,7 @@ KEYS = [
     key("x", "switch", "Switch to the other take at the same place", "Switch"),
     key("X", "rival", "Make this the other take; by default it is the one before"),
     key(
-        "v", "pane", "In a small window: show the notes, the advice or the progress", "Advice/plot"
+        "v", "pane", "In a small window: show the notes, advice or plot", "Advice/plot"
     ),
     key("slash", "search", "Search by name, style, reference or date", "Search", "/"),
     key("s", "ask('sort')", "Sort; so does a click on a heading", "Sort"),
