@@ -119,8 +119,11 @@ class _Listener(MeasureParser):
             if sum(map(int, re.findall(r"\d+", beats.text or ""))) > _MOST_BEATS:
                 raise SidemanError(f"its metre is over the limit of {_MOST_BEATS} beats")
         super().parseAttributesTag(mxAttributes)
-        if self.transposition is not None:
-            self.semitones = round(self.transposition.semitones)
+
+    def xmlTransposeToInterval(self, mxTranspose: Element) -> Any:
+        # music21's own fails on an octave change with no <diatonic>, which is optional.
+        octaves = int(mxTranspose.findtext("octave-change") or 0)
+        self.semitones = round(float(mxTranspose.findtext("chromatic") or 0)) + 12 * octaves
 
     def xmlToSimpleNote(self, mxNote: Element, freeSpanners: bool = True) -> Any:
         note: Any = super().xmlToSimpleNote(mxNote, freeSpanners)

@@ -1,6 +1,7 @@
 """From a MusicXML score to a piece as it is played: repeats unrolled and ties joined."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -193,11 +194,13 @@ def _chords(part: Sequence[Measure], visits: Sequence[_Visit]) -> tuple[ChordSpa
     changes: dict[float, Chord | None] = {}
     for index, origin, end in visits:
         symbols = sorted(part[index].chords if index < len(part) else (), key=lambda pair: pair[0])
+        if not symbols:
+            continue
+        onsets = sorted([note.start for note in part[index].notes] + [at for at, _ in symbols])
         for start, group in groupby(symbols, key=lambda pair: pair[0]):
             chords = list(dict.fromkeys(chord for _, chord in group))
-            onsets = [note.start for note in part[index].notes] + [at for at, _ in symbols]
-            stops = [at for at in onsets if at > start]
-            share = (min([*stops, end - origin]) - start) / len(chords)
+            later = bisect_right(onsets, start)
+            share = (min([*onsets[later : later + 1], end - origin]) - start) / len(chords)
             for place, chord in enumerate(chords):
                 changes[round(origin + start + place * max(0, share), 9)] = chord
     starts = sorted(start for start in changes if start < visits[-1].end)

@@ -80,7 +80,7 @@ def read_journal(path: Path) -> tuple[datetime, list[Line]]:
                     raise SidemanError("the journal was written by a newer sideman; upgrade")
                 else:
                     played_at = datetime.fromisoformat(value["played_at"])
-            except (ValueError, TypeError, KeyError):
+            except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
                 continue
     return played_at, lines
 

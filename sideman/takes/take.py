@@ -91,13 +91,21 @@ def parse_sidecar(take_id: str, content: bytes) -> Take:
             raise NewerTakeError("the take was saved by a newer sideman; upgrade")
         take = Take(take_id, **{name: fields[name] for name in fields.keys() & _STORED})
         typed = all(map(isinstance, take, _TYPES))
-        if (
-            typed
-            and take.when.tzinfo
-            and 0 <= take.length_s < 1e9
-            and 1 <= (take.overall or 1) <= 5
-        ):
+        if typed and take.when.tzinfo and _in_range(take):
             return take
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     raise SidemanError("the take's JSON file is damaged; `sideman takes repair` rebuilds it")
+
+
+def _in_range(take: Take) -> bool:
+    """JSON's numbers may be of any size, and Python's reader also takes NaN."""
+    return (
+        0 <= take.notes < 1e9
+        and 0 <= take.length_s < 1e9
+        and 0 <= (take.bpm or 0) < 1e9
+        and 0 <= (take.accuracy or 0) <= 1
+        and 1 <= (take.overall or 1) <= 5
+        and 1 <= (take.rhythm or 1) <= 5
+        and 1 <= (take.expressiveness or 1) <= 5
+    )

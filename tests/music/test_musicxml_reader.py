@@ -244,3 +244,8 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path):
         archive.writestr("score.xml", b" " * (65 << 20))
     with pytest.raises(SidemanError, match="limit of 64 MB"):
         read_piece(tmp_path / "big.mxl")
+
+
+def test_a_guitar_sounds_an_octave_below_its_part(read):
+    down = "<transpose><chromatic>0</chromatic><octave-change>-1</octave-change></transpose>"
+    assert timed(read(note("E4"), attributes=down)) == [(0, 4, 52)]

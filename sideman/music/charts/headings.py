@@ -11,7 +11,7 @@ _ASIDES = re.compile(rf"\([^()]*\)|(?<!\w)(?:{COUNT})(?!\w)|{METER}")
 _QUALIFIERS = re.compile(
     r"\b(?:[0-9]+(?:st|nd|rd|th|[a-d])?|i{1,3}|iv|one|two|three|four|first|second|third|fourth"
     r"|last|final|double|half|repeat|again|guitar|piano|bass|drum|sax|organ|synth)\b"
-    r"|(?<=\w)[0-9]+\b|(?<=\w) [a-d]$"
+    r"|(?<=[^\W0-9])[0-9]+\b|(?<=\w) [a-d]$"
 )
 _ONE_NAME = re.compile(r"(?:(?:pre|post|middle|build|instrumental)\W+)?[\w/&+-]+|middle")
 _OTHER_NAMES = ("tag", "turnaround", "vamp", "link", "head")

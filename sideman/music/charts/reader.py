@@ -21,7 +21,7 @@ MAX_CHART_MB = 1
 
 # Ultimate Guitar's markup, and characters of no width that web pages leave in a paste.
 _INVISIBLE = re.compile(r"\[/?(?:ch|tab)\]|[\u200b-\u200f\u2060\ufeff\ufe0e\ufe0f\xad\x1a`]")
-_DIRECTIVE = re.compile(r"\{\s*([\w-]+)[\s:]*([^{}]*)\}")
+_DIRECTIVE = re.compile(r"\{\s*([\w-]++)[\s:]*+([^{}]*)\}")
 _BRACKETS = re.compile(r"\[([^\[\]]*)\]")
 _LETTER = re.compile(r"\[[A-H][0-9']?\]")
 _SHORT_DIRECTIVES = {"t": "title", "c": "comment", "ci": "comment", "cb": "comment"} | {

@@ -132,7 +132,7 @@ def _aside(text: str) -> list[Sign]:
 
 
 def _word(text: str) -> list[Sign]:
-    parts = re.split(r"[-–—]+(?=[A-G])|(?<=//)(?=[A-G])", text)
+    parts = re.split(r"(?<![-–—])[-–—]+(?=[A-G])|(?<=//)(?=[A-G])", text)
     if text[0] in "ABCDEFGNn" and (found := _chords([text]) or _chords(parts)):
         return found
     joined = len(parts) > 1 and any(_chords([part]) for part in set(parts) - _WORDLIKE)
