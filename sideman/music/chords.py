@@ -88,11 +88,17 @@ class ChordSpan(NamedTuple):
     chord: Chord | None
 
 
+def root_name(chord: Chord, key: Key) -> str:
+    """As the key spells it, but a semitone above the tonic, C♯dim rises and D♭7 falls."""
+    falls = (chord.root - key.tonic) % 12 == 1 and 4 in chord.intervals
+    return (Key(chord.root) if falls and key.sharps <= 2 else key).spell(chord.root)
+
+
 def label(chord: Chord | None, key: Key | None = None) -> str:
     """`Bb:min7`, `G:sus4(b7)/5` or `N`, with the root spelt for `key`."""
     if chord is None:
         return "N"
-    root = (key or Key(0)).spell(chord.root).replace("♭", "b").replace("♯", "#")
+    root = root_name(chord, key or Key(0)).replace("♭", "b").replace("♯", "#")
     within = [name for name, intervals in QUALITIES.items() if intervals <= chord.intervals | {0}]
     quality = max(within, key=lambda name: len(QUALITIES[name]))
     added = [_DEGREES[step] for step in sorted(chord.intervals - QUALITIES[quality])]

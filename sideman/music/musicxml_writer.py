@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import music21
 from music21.musicxml.m21ToXml import ScoreExporter
 
-from sideman.music.chords import Chord, ChordSpan, merged
+from sideman.music.chords import Chord, ChordSpan, merged, root_name
 from sideman.music.keys import Key, pitch_class
 from sideman.music.melody import Melody, top_line
 from sideman.music.meter import Bar
@@ -144,7 +144,7 @@ def _chord_symbol(chord: Chord | None, key: Key) -> Any:
         return music21.harmony.NoChord(kindStr=NO_CHORD)
     kind, degrees = kind_of(chord.intervals)
     mark = music21.harmony.ChordSymbol()
-    mark.root(music21.pitch.Pitch(_music21_name(key.spell(chord.root))))
+    mark.root(music21.pitch.Pitch(_music21_name(root_name(chord, key))))
     if chord.inversion:
         bass = symbol(chord, key).rpartition("/")[2]
         mark.bass(music21.pitch.Pitch(_music21_name(bass)), allow_add=True)

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from sideman.errors import SidemanError
-from sideman.music.chords import Chord
+from sideman.music.chords import Chord, root_name
 from sideman.music.keys import Key, pitch_class
 
 NO_CHORD = "N.C."
@@ -69,7 +69,7 @@ def symbol(chord: Chord | None, key: Key | None = None) -> str:
     if chord is None:
         return NO_CHORD
     key = key or Key(0)
-    root = key.spell(chord.root)
+    root = root_name(chord, key)
     bass = f"/{_spell_bass(chord, root, key)}" if chord.inversion else ""
     return root + suffix(chord.intervals) + bass
 

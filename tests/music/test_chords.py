@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sideman.music.chords import QUALITIES, Chord, ChordSpan, label, overlaid, parse_label
+from sideman.music.keys import Key
 from sideman.music.voicing import LOWEST_CEILING, bass_pitch, choose_keys
 
 chords = st.builds(
@@ -23,6 +24,10 @@ def test_a_label_means_the_same_to_us_and_to_mir_eval(chord):
     root, tones, bass = mir_eval.chord.encode(label(chord), reduce_extended_chords=True)
     assert (root, bass) == (chord.root, chord.inversion)
     assert set((np.flatnonzero(tones) + root) % 12) == chord.pitch_classes
+
+
+def test_the_chord_above_the_tonic_is_spelt_for_where_it_leads():
+    assert [label(parse_label(text), Key(7)) for text in ("G#:7", "Ab:dim")] == ["Ab:7", "G#:dim"]
 
 
 def test_a_patch_cuts_the_chords_under_it():
