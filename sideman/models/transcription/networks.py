@@ -1,4 +1,4 @@
-"""Two small networks. The scout looks at every key in every frame; the judge, fifty times its
+"""Two small networks. The scout looks at every key in every frame; the judge, forty times its
 size, looks only where the scout saw something."""
 
 from functools import cache
@@ -11,7 +11,7 @@ from sideman.models.transcription.taps import JUDGE, SCOUT, with_margins
 
 WEIGHTS = Path(__file__).with_name("weights")
 # The scout's belief, out of 255, above which the judge is asked.
-_SUSPECT = 12
+_SUSPECT = 8
 _BATCH = 1024
 DB_PER_UNIT = 8
 
