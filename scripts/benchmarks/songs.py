@@ -1,29 +1,16 @@
 """Time the songwriter's loop in a warm process: python -m scripts.benchmarks.songs"""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 
+from scripts.benchmarks.timing import cpu_ms
 from sideman.music.notes import Track
 from sideman.music.piece import Piece
 from sideman.songs.drafting import Brief, draft
 from sideman.songs.example import TITLE, example_piece
 from sideman.songs.export import perform
 from sideman.songs.suggesting import other_chords, regenerate
-
-RUNS = 30
-
-
-def cpu_ms(job: Callable[[int], object]) -> list[float]:
-    """Processor time of each run, which other work on the machine disturbs least."""
-    job(0)
-    times = []
-    for run in range(1, RUNS + 1):
-        began = time.process_time()
-        job(run)
-        times.append(1000 * (time.process_time() - began))
-    return times
 
 
 def repeated(piece: Piece, times: int, length: float) -> Piece:

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from scripts.benchmarks.songs import cpu_ms
+from scripts.benchmarks.timing import cpu_ms
 from scripts.style.corpus import FOLDS
 from sideman.audio.synth import length_s, wav_bytes
 from sideman.models.style import tag, tag_file

@@ -9,22 +9,19 @@ import argparse
 import json
 import os
 import random
-import subprocess
-import sys
 import tempfile
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from scripts.benchmarks.inputs import shelve
+from scripts.benchmarks.timing import SIDEMAN, Run, run
 from scripts.rating import corpora
 from scripts.rating.degrade import ONSET, PITCH, START
 from sideman.music.midi_writer import midi_bytes
 from sideman.music.notes import Note
-from sideman.takes.take import Take, new_id, sidecar_bytes
+from sideman.takes.library import Library
 
-SIDEMAN = [sys.executable, "-m", "sideman"]
 # The peer gets ready-made arrays, so that it spends no time on reading files.
 PEER = """
 import json, sys, numpy as np, parangonar
@@ -34,21 +31,6 @@ start = dict(zip(score["id"], score["onset_quarter"].tolist()))
 found = {p["performance_id"]: start[p["score_id"]] for p in pairs if p["label"] == "match"}
 print(json.dumps([found.get(name) for name in take["id"]]))
 """
-
-
-class Run(NamedTuple):
-    output: str
-    seconds: float
-    megabytes: float
-
-
-def run(*command: object) -> Run:
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    return Run(output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def ours(folder: Path, take: np.ndarray, score: list[Note]) -> tuple[np.ndarray, np.ndarray, Run]:
@@ -118,7 +100,9 @@ def alignment(folder: Path, sources: list[corpora.Aligned], peer_python: str | N
             called = system(folder, slips, score)[1] & written
             wrong_f1 = 2 * (called & moved).sum() / (called.sum() + moved.sum())
             restart_f1 = match_f1(again, system(folder, again, score)[0])
-            figures[name].append((match_f1(take, start), wrong_f1, restart_f1, *done[1:]))
+            figures[name].append(
+                (match_f1(take, start), wrong_f1, restart_f1, done.cpu_s, done.megabytes)
+            )
     for name, rows in figures.items():
         line = "{}: match F1 {:.3f}, wrong F1 {:.3f}, restart F1 {:.3f}, {:.2f} s, {:.0f} MB"
         print(line.format(name, *np.mean(rows, axis=0)), flush=True)
@@ -138,22 +122,15 @@ def half_an_hour(folder: Path, sources: list[corpora.Aligned]) -> None:
     start, _, done = ours(folder, take, score)
     print(
         f"{at_s / 60:.0f} minutes, {len(take)} notes: match F1 {match_f1(take, start):.3f}, "
-        f"{done.seconds:.1f} s, {done.megabytes:.0f} MB"
+        f"{done.cpu_s:.1f} s, {done.megabytes:.0f} MB"
     )
 
 
 def listing(folder: Path) -> None:
     os.environ["SIDEMAN_HOME"] = str(folder)
-    (folder / "takes").mkdir()
-    for index in range(10_000):
-        when = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=index)
-        take = Take(new_id(when), when.isoformat(), 200, 30.0, reviewed=True, style="pop")
-        take = take._replace(overall=3.5, rhythm=3.5, expressiveness=3.5, sketch="ab" * 64)
-        (folder / "takes" / f"{take.id}.mid").touch()
-        content = sidecar_bytes(take._replace(passage=str(index // 10)))
-        (folder / "takes" / f"{take.id}.json").write_bytes(content)
+    shelve(Library(), 10_000)
     for options in ([], ["--json"]):
-        seconds = min(run(*SIDEMAN, "takes", *options).seconds for _ in range(5))
+        seconds = min(run(*SIDEMAN, "takes", *options).cpu_s for _ in range(5))
         print(f"10,000 takes listed {options}: {seconds:.2f} s")
 
 

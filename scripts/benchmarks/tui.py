@@ -35,6 +35,7 @@ SONG_TURNS, TAKES, STARTS, PRESSES, PROBES, ROUNDS = 19, 10_000, 5, 20, 500, 3
 RIGHT, DOWN = "\x1b[C", "\x1b[B"
 # About as fast as a hand repeats a key, and slow enough for the work behind each to begin.
 GAP_S = 0.15
+PATIENCE_S = 30
 
 
 class Screen:
@@ -46,7 +47,8 @@ class Screen:
         """Milliseconds from the start, or from the last key, until `text` is drawn."""
         drawn = b""
         while text.encode() not in drawn:
-            if not select.select([self._terminal], [], [], 30)[0]:
+            left_s = self.began_s + PATIENCE_S - time.perf_counter()
+            if left_s < 0 or not select.select([self._terminal], [], [], left_s)[0]:
                 sys.exit(f"{text!r} was never drawn")
             drawn += os.read(self._terminal, 1 << 16)
         return 1000 * (time.perf_counter() - self.began_s)
