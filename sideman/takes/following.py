@@ -18,6 +18,7 @@ from sideman.takes.reference import Reference
 _STEPS = np.arange(16, -3, -1)
 _STEP_COSTS = np.where(_STEPS > 1, 2.2 + 0.55 * _STEPS, np.where(_STEPS < 0, 2 - 2.0 * _STEPS, 0))
 _JUMP = len(_STEPS)
+_PRECEDENCE = np.arange(_JUMP, -1, -1, dtype=np.int8)[:, None]
 _JUMP_COST, _JUMP_AFTER_PAUSE_COST = 22.0, 12.0
 _LATE_START_COST, _EARLY_END_COST = 4.0, 3.0
 _NEIGHBOUR_COST, _SLIP_COST, _STRAY_COST = 2.5, 3.0, 4.5
@@ -86,7 +87,6 @@ def _search(
     offsets = np.arange(-count + 1, count)
     distance_costs = (0.4 * np.log1p(np.abs(offsets)) + 1.0 * (offsets > 0)).astype(np.float32)
     current[:] = costs - costs.min()
-    columns = np.arange(count)
     for row, emission, step_cost, jump_cost in zip(
         moves, emissions, step_costs, jump_costs, strict=True
     ):
@@ -96,8 +96,10 @@ def _search(
         options[_JUMP] = distance_costs[count - 1 - leader :][:count] + (
             current[leader] + jump_cost
         )
-        row[:] = best = options.argmin(axis=0)
-        np.add(options[best, columns], emission, out=current)
+        least = options.min(axis=0)
+        # The first best move. argmin would go down each column in turn, several times slower.
+        row[:] = _JUMP - ((options == least) * _PRECEDENCE).max(axis=0)
+        np.add(least, emission, out=current)
     return current.copy(), moves, leaders
 
 
