@@ -49,11 +49,11 @@ def is_section(label: str) -> bool:
     plain = _ASIDES.sub(" ", label).casefold().strip(_DECORATION)
     if len(plain) > 3 and _PART.fullmatch(plain):
         return True
-    if [sign.kind for sign in read_signs(plain)] == ["ending"]:
-        return False
     core = " ".join(_QUALIFIERS.sub(" ", plain).split()).strip(_DECORATION)
-    return bool(_ONE_NAME.fullmatch(core)) and (
-        core in _OTHER_NAMES or bool(section_name(core) or section_name(plain))
+    return (
+        bool(_ONE_NAME.fullmatch(core))
+        and (core in _OTHER_NAMES or bool(section_name(core) or section_name(plain)))
+        and [sign.kind for sign in read_signs(plain)] != ["ending"]
     )
 
 
