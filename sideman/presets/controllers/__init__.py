@@ -83,7 +83,8 @@ def controller_files() -> dict[str, Path]:
     return {
         path.stem.casefold(): path
         for folder in folders
-        for path in sorted(folder.glob("[!.]*.toml"))
+        for path in sorted(folder.glob("[!.]*"))
+        if path.suffix.casefold() == ".toml"
     }
 
 
