@@ -17,7 +17,7 @@ from sideman.takes.reference import Reference
 
 # The chance that an unwritten note needs, and that from which nothing is doubted: a written
 # note's harmonic is the commonest false note.
-_UNWRITTEN, CLEAR = 0.6, 0.9
+_UNWRITTEN, CLEAR = 0.75, 0.9
 _HARMONICS = (-12, 12, 19, 24, 28, 31, 36)
 _TOGETHER_S, _NEAR_DUE_S = 0.06, 0.12
 

@@ -12,7 +12,7 @@ from sideman.music.piece import Piece
 from sideman.music.tempo import TempoMap
 
 # The chance from which a note is reported, and that below which it is forgotten.
-LIKELY, POSSIBLE = 0.45, 0.03
+LIKELY, POSSIBLE = 0.65, 0.03
 _VOICE_PROGRAM = 53
 
 

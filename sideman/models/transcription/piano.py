@@ -25,7 +25,8 @@ _MARGIN_FRAMES = LEVEL_FRAMES + 2 * REACH_FRAMES
 # No key can be struck twice within this.
 _REPEAT_FRAMES = 2.2
 _SHORTEST_FRAMES = 2
-_SILENT = 110
+# The scout's belief, out of 255, below which a note is over. It says so a little late.
+_SILENT, _LATE_FRAMES = 128, 1.5
 
 
 def hear_piano(blocks: Iterable[np.ndarray], weights: Path = networks.WEIGHTS) -> Heard:
@@ -68,5 +69,5 @@ def _ends(onset: np.ndarray, keys: np.ndarray, silences: list[np.ndarray]) -> np
         silent = np.flatnonzero(np.concatenate([*(part[:, key] for part in silences), [True]]))
         own = keys == key
         following = np.minimum(np.searchsorted(silent, end[own]), len(silent) - 1)
-        end[own] = np.maximum(end[own], silent[following] - 0.5)
+        end[own] = np.maximum(end[own], silent[following] - _LATE_FRAMES)
     return end
