@@ -1,6 +1,7 @@
 """Time every feature through every interface, and print Markdown tables. Needs Linux and JACK."""
 
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -31,7 +32,7 @@ def table(headings: str, rows: Iterable[Iterable[object]]) -> None:
 
 
 def duration(seconds: float) -> str:
-    return f"{1000 * seconds:.3g} ms" if seconds < 0.1 else f"{seconds:.2f} s"
+    return f"{1000 * seconds:.2g} ms" if seconds < 0.099 else f"{seconds:.2f} s"
 
 
 def features(sizes: list[Inputs], args: argparse.Namespace) -> Iterator[list[str]]:
@@ -85,6 +86,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         sizes = [Inputs(Path(name, f"times-{times}"), times) for times in (1, 10)]
         sizes[0].enter()
+        if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+            # Users have bytecode. Without it, most of a command's time goes on compiling numpy.
+            os.environ["PYTHONPYCACHEPREFIX"] = str(Path(name, "bytecode"))
         if set(args.only) - {"folder", "thru"}:
             rows = features([files.make() for files in sizes], args)
             table("Feature, Through, Usual, Ten times, MB usual, MB ten times", rows)

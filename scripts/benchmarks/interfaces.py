@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 import numpy as np
 
@@ -54,6 +54,8 @@ def python(files: Inputs) -> Iterator[Row]:
 
 
 def peers(files: Inputs, parangonar: str | None, basic_pitch: str | None) -> Iterator[Row]:
+    # A peer's very first run also compiles it.
+    slow_runs = range(2 if files.times == 1 else 1)
     for name, program in (("pretty_midi", _PRETTY_MIDI), ("music21", _MUSIC21)):
         yield (
             "inspect",
@@ -62,12 +64,13 @@ def peers(files: Inputs, parangonar: str | None, basic_pitch: str | None) -> Ite
         )
     if parangonar:
         take = np.array([(*note, 0) for note in read_piece(files.take).pitched_notes])
-        done = peer(parangonar, files.folder, take, read_piece(files.written).pitched_notes)[2]
-        yield "score against the music", "*parangonar*", done
+        written = read_piece(files.written).pitched_notes
+        runs = [peer(parangonar, files.folder, take, written)[2] for _ in slow_runs]
+        yield "score against the music", "*parangonar*", min(runs)
     if basic_pitch:
-        with TemporaryDirectory() as out:
-            done = run(basic_pitch, out, files.recording, "--model-serialization", "onnx")
-        yield "transcribe", "*basic-pitch*", done
+        options = files.recording, "--model-serialization", "onnx"
+        runs = [run(basic_pitch, mkdtemp(dir=files.folder), *options) for _ in slow_runs]
+        yield "transcribe", "*basic-pitch*", min(runs)
 
 
 def daemon(files: Inputs) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from scripts.bridge.soak import family
 
 SIDEMAN = (sys.executable, "-m", "sideman")
-_RUNS, _ENOUGH_S = 3, 1.5
+_RUNS, _ENOUGH_S = 5, 1.0
 # A child's peak memory starts from its parent's size, so a small process launches it.
 _LAUNCHER = """
 import os, sys, time
@@ -43,8 +43,8 @@ def run(*command: object) -> Run:
 
 
 def best(measure: Callable[[], Run]) -> Run:
-    """The quickest of a few runs; of fewer if they are long."""
-    runs = [measure()]
+    """The quickest of a few runs; of two if they are long."""
+    runs = [measure(), measure()]
     while len(runs) < _RUNS and sum(each.seconds for each in runs) < _ENOUGH_S:
         runs.append(measure())
     return min(runs)

@@ -6,11 +6,7 @@ PEER is the `basic-pitch` command, in an environment of its own with its ONNX ba
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
@@ -18,6 +14,7 @@ import numpy as np
 import soundfile
 import soxr
 
+from scripts.benchmarks.timing import SIDEMAN, Run, run
 from scripts.rating.corpora import rows_of
 from scripts.transcription.evaluate import note_figures
 from scripts.transcription.held_out import recordings
@@ -30,32 +27,20 @@ _CLIPS = {"percepiano": -0.26, "madmom": -0.01}
 _PEER_ENDING = "_basic_pitch.mid"
 
 
-def run(*words: object) -> tuple[float, float]:
-    """Seconds by the clock, and of processor time."""
-    began = time.perf_counter()
-    with subprocess.Popen(
-        list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-
-
 def notes_in(midi: Path) -> np.ndarray:
     return rows_of(Performance.of(read_piece(midi)))
 
 
 def side_by_side(peer: Path, sounds: list[Path], truth: list[np.ndarray], runs: int) -> None:
-    times: dict[str, list] = {".mid": [], _PEER_ENDING: []}
+    times: dict[str, list[Run]] = {".mid": [], _PEER_ENDING: []}
     for _ in range(runs):
         with tempfile.TemporaryDirectory() as out:
-            times[".mid"].append(
-                run(sys.executable, "-m", "sideman", "transcribe", *sounds, "-o", out)
-            )
+            times[".mid"].append(run(*SIDEMAN, "transcribe", *sounds, "-o", out))
             times[_PEER_ENDING].append(run(peer, out, *sounds, "--model-serialization", "onnx"))
             said = {end: [notes_in(Path(out, s.stem + end)) for s in sounds] for end in times}
     for name, ending in (("sideman", ".mid"), ("basic-pitch", _PEER_ENDING)):
-        wall_s, cpu_s = map(median, zip(*times[ending], strict=True))
+        wall_s = median(done.seconds for done in times[ending])
+        cpu_s = median(done.cpu_s for done in times[ending])
         figures = note_figures(zip(truth, said[ending], strict=True))
         print(f"  {name:<12}{wall_s:6.2f} s ({cpu_s:.2f} s of CPU)  {figures}")
 
@@ -68,14 +53,8 @@ def an_hour(sounds: list[Path]) -> None:
                 parts.append(parts.pop(0))
                 file.write(np.column_stack([parts[0], parts[0]]))
         del parts
-        # A child's peak starts from its parent's size, so a small process launches it.
-        launch = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-            "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
-            "print(f'{used.ru_maxrss / 1024:.0f} MB, {used.ru_utime + used.ru_stime:.0f} s of CPU')"
-        )
-        command = [sys.executable, "-m", "sideman", "transcribe", path]
-        subprocess.run([sys.executable, "-c", launch, *command], check=True)
+        done = run(*SIDEMAN, "transcribe", path)
+        print(f"{done.megabytes:.0f} MB, {done.cpu_s:.0f} s of CPU")
 
 
 def main() -> None:
