@@ -51,7 +51,16 @@ def test_json_alone_loads_no_band_and_no_notation(run, tmp_path):
     code = "import sys; from sideman.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", code, "harmonize", "idea.mid", "--json"]
     loaded = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
-    heavy = {"music21", "mido", "pretty_midi", "symusic", "sideman.presets", "sideman.audio"}
+    heavy = {
+        "music21",
+        "mido",
+        "pretty_midi",
+        "symusic",
+        "sideman.presets",
+        "sideman.audio.synth",
+        "soundfile",
+        "pywt",
+    }
     assert heavy.isdisjoint(loaded.split())
 
 
