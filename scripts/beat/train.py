@@ -14,7 +14,8 @@ from sideman.music.meter import Meter
 _FEELS = (
     (Meter(4, 4), 78, {"pop909"}),
     (Meter(4, 4), 115, {"cocopops"}),
-    (Meter(4, 4), 112, {"standards", "hymns"}),
+    (Meter(4, 4), 112, {"standards"}),
+    (Meter(4, 4), 105, {"hymns"}),
     (Meter(3, 4), 115, {"cocopops", "hymns"}),
     (Meter(6, 8), 100, {"cocopops", "hymns"}),
 )

@@ -36,6 +36,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["ui"]
+    words[0] = words[0].replace("harmonise", "harmonize")
     # Our matrices are small: a pool of BLAS threads would only slow the start and spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

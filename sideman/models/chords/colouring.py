@@ -66,8 +66,9 @@ def choose_colours(
     dwelt = rows[:, :12] ** 2 > 0.2
     added = _TONES & ~_TONES[_PLAIN][_COLOURS]
     scores -= 4 * ((np.roll(dwelt, 1, axis=1) | np.roll(dwelt, -1, axis=1)) @ added.T)
-    # Nor should it lightly leave the tune's scale: C7 in C major is blues, not just colour.
-    scores -= 1.5 * ((rows[:, 24:36] < 0.08) @ added.T)
+    # Nor should it leave the tune's scale, unless to lead down a fifth, as C7 does to F.
+    leading = (np.roll(triads, -1) - triads) % 12 == 5
+    scores -= np.where(leading, 1.5, 6)[:, None] * ((rows[:, 24:36] < 0.08) @ added.T)
     choices = np.where(triads[:, None] // 12 == _COLOURS, scores, -np.inf).argmax(1)
     basses = np.log(softmax(logits[:, BASS_LOGITS]) + 1e-9) + min(bonus, 0.6)
     basses[range(len(choices)), _ROOTS[choices]] -= min(bonus, 0.6)

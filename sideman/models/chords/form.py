@@ -15,9 +15,11 @@ from sideman.music.sections import Section
 _LONGEST = 32
 # Log-odds for a section of each length in bars, from 1.
 _LENGTHS = np.arange(1, _LONGEST + 1)
-_LENGTH_ODDS = 0.9 * (_LENGTHS % 8 == 0) + 0.7 * (_LENGTHS % 4 == 0) - 1.5 * (_LENGTHS < 4)
+_LENGTH_ODDS = np.select([_LENGTHS % n == 0 for n in (8, 4, 2)], [2.1, 1.2, 0], -0.7)
+_LENGTH_ODDS[:3] -= 1.5
 _LABEL_WEIGHT = 0.35
 _REPEAT = 0.72
+_CERTAIN = 10
 
 
 def form_features(tune: Tune) -> np.ndarray:
@@ -72,7 +74,12 @@ def find_sections(tune: Tune) -> tuple[Section, ...]:
 
 def cut_sections(tune: Tune, logits: np.ndarray) -> tuple[Section, ...]:
     """From the form network's [bar, (chorus, beginning)] logits."""
-    sung = tune.sung > 0
+    sung, beginning = tune.sung > 0, logits[:, 1].copy()
+    entry = int(tune.roll.sounding.any(1).argmax())
+    opening = tune.grid.bar[entry]
+    if 3 * tune.grid.place[entry] >= 2 * tune.grid.count[entry] and sung[opening + 1 :].any():
+        # The tune's first notes are a pickup: its first section begins with the next bar.
+        sung[opening], beginning[opening + 1] = False, _CERTAIN
     # A passage and its repeats pool their evidence.
     echo = np.clip((tune.passage_likeness(1, 2) - 0.7) / 0.2, 0, 1)
     chorus = (logits[:, 0] + (echo * logits[tune.others, 0]).sum(1)) / (1 + echo.sum(1))
@@ -80,7 +87,7 @@ def cut_sections(tune: Tune, logits: np.ndarray) -> tuple[Section, ...]:
     best, lengths = np.zeros(len(sung) + 1), np.zeros(len(sung) + 1, int)
     for end in range(1, len(sung) + 1):
         starts = end - _LENGTHS[:end]
-        scores = best[starts] + logits[starts, 1] * (starts > 0) + _LENGTH_ODDS[:end]
+        scores = best[starts] + beginning[starts] * (starts > 0) + _LENGTH_ODDS[:end]
         scores += _LABEL_WEIGHT * np.maximum(evidence[end] - evidence[starts], 0)
         best[end], lengths[end] = scores.max(), scores.argmax() + 1
     cuts = [len(sung)]
@@ -90,7 +97,7 @@ def cut_sections(tune: Tune, logits: np.ndarray) -> tuple[Section, ...]:
     bars, heard = tune.melody.bars, False
     for first, stop in pairwise(cuts):
         # A bar or two of pickup doesn't make an instrumental stretch a verse.
-        quiet = np.mean(tune.sung[first:stop]) < 0.3 * np.mean(tune.sung[sung])
+        quiet = np.mean((tune.sung * sung)[first:stop]) < 0.3 * np.mean(tune.sung[sung])
         if quiet and sung[first:stop].sum() < sung.sum() / 2:
             name = "intro" if not heard else "interlude" if sung[stop:].any() else "outro"
         else:
@@ -99,6 +106,9 @@ def cut_sections(tune: Tune, logits: np.ndarray) -> tuple[Section, ...]:
             sections[-1] = sections[-1]._replace(end=bars[stop - 1].end)
         else:
             sections.append(Section(bars[first].start, bars[stop - 1].end, name))
+    if all(section.name != "verse" for section in sections):
+        # A chorus is only that by contrast.
+        return tuple(s._replace(name="verse") if s.name == "chorus" else s for s in sections)
     return tuple(sections)
 
 

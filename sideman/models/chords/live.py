@@ -22,7 +22,7 @@ from sideman.music.notes import Note
 # The constants were chosen on the validation songs, with `scripts.chords.evaluate --live`.
 # By how much a new triad's probability must beat the sounding one's: on a downbeat, in the middle
 # of a bar, and on any other beat.
-MARGINS = (0.0, 0.05, 0.15)
+MARGINS = (0.02, 0.03, 0.08)
 # A seventh or sixth is added where the chords that hold it have this much probability between them.
 HEDGE = 0.3
 _ADDED = ((9, 10, 11), (10,), (10,))

@@ -31,6 +31,7 @@ def freely(starts, bpm, lead_s=1.3):
     [
         (starts_of(MARCH), Meter(4, 4), 97),
         (starts_of([1, *MARCH], first=3), Meter(4, 4), 108),
+        (starts_of(([1] * 12 + [1.5, 0.5, 2]) * 2), Meter(4, 4), 104),
         (starts_of(WALTZ), Meter(3, 4), 131),
     ],
 )

@@ -65,6 +65,15 @@ def test_verse_and_chorus_are_found_in_a_bare_melody():
     assert harmony.repeats == (0, 1, 0, 1)
 
 
+def test_a_pickup_comes_before_the_first_section():
+    sections = harmonize(Melody(tune("......12", VERSE, CHORUS))).sections
+    assert [(s.start, s.name) for s in sections] == [(0, "intro"), (4, "verse"), (36, "chorus")]
+
+
+def test_a_lone_idea_is_a_verse():
+    assert {s.name for s in harmonize(Melody(tune(CHORUS[:8]))).sections} == {"verse"}
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_repeat_has_the_same_chords_and_the_song_ends_at_home(seed):
     harmony = harmonize(SONG, seed=seed, alternatives=2)
