@@ -15,7 +15,7 @@ from sideman.models.chords.tune import Tune
 # A chord's worth is its probability to this power: 1 would maximise agreement and play safe.
 TEMPER = 0.5
 # What a change of chord costs for each nat by which the network doubts it, and earns outright.
-DOUBT_COST, CHANGE_BONUS = 0.12, 0.04
+DOUBT_COST, CHANGE_BONUS = 0.1, 0.06
 # How far to favour chords that the song has used little.
 VARIETY = 0.1
 _PACE_RANGE = 0.9

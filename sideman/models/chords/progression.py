@@ -14,7 +14,7 @@ from sideman.models.chords.triads import TRIADS, turned
 from sideman.models.runtime import Network, load
 
 # Networks trained apart, whose answers are averaged. Live play has time for the first only.
-MEMBERS = 1
+MEMBERS = 3
 READINGS = 6
 TRIAD_LOGITS = slice(0, TRIADS * (1 + READINGS))
 CHANGE_LOGITS = slice(TRIAD_LOGITS.stop, TRIAD_LOGITS.stop + 1 + READINGS)
