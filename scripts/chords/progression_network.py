@@ -61,10 +61,29 @@ class Heads(nn.Module):
         return self.out(mixed) + nn.functional.pad(fit, (0, rest)), present
 
 
-class Progression(nn.Module):
-    def __init__(self, width: int = 128, depth: int = 4, dropout: float = 0.1) -> None:
+class Recurrence(nn.Module):
+    """An embedding that reads the melody both ways with an LSTM, so it can't be used live."""
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.embed = nn.Sequential(nn.Linear(WIDTH, width), nn.GELU(), nn.Linear(width, width))
+        self.embed, self.out = nn.Linear(WIDTH, width), nn.Linear(2 * width, width)
+        self.lstm = nn.LSTM(width, width, 2, batch_first=True, bidirectional=True)
+
+    def forward(self, features: Tensor) -> Tensor:
+        x = self.lstm(self.embed(features))[0]
+        return self.out(drop_channels(x, 0.1) if self.training else x)
+
+
+class Progression(nn.Module):
+    def __init__(
+        self, width: int = 128, depth: int = 3, dropout: float = 0.1, recurrent: bool = False
+    ) -> None:
+        super().__init__()
+        self.embed = (
+            Recurrence(width)
+            if recurrent
+            else nn.Sequential(nn.Linear(WIDTH, width), nn.GELU(), nn.Linear(width, width))
+        )
         self.layers = nn.ModuleList(Layer(width, dropout) for _ in range(depth))
         self.heads = Heads(width, dropout)
         self.dropout = dropout

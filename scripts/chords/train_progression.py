@@ -142,7 +142,7 @@ def save(network: Progression, path: Path) -> None:
         "features": torch.zeros(1, 5, WIDTH),
         "distance": torch.from_numpy(distances(5, 3)),
         "chorus": torch.zeros(1, 8),
-        "past": torch.zeros(len(network.layers) + 1, 1, 3, 2 * network.embed[0].out_features),
+        "past": torch.zeros(len(network.layers) + 1, 1, 3, 2 * network.heads.out.in_features),
     }
     export(network, inputs, ["logits", "present"], path)
 
@@ -153,11 +153,12 @@ if __name__ == "__main__":
     parser.add_argument("--width", type=int, default=128)
     parser.add_argument("--depth", type=int, default=3)
     parser.add_argument("--dropout", type=float, default=0.1)
+    parser.add_argument("--recurrent", action="store_true", help="an LSTM first; not for live play")
     parser.add_argument("--output", type=Path, required=True, help="an .onnx file")
     args = parser.parse_args()
     torch.manual_seed(args.seed)
     # Attention weights near zero are many times slower as denormal numbers.
     torch.set_flush_denormal(True)
-    network = Progression(args.width, args.depth, args.dropout)
-    if fit(network, args.data, args.checkpoint, args):
+    network = Progression(args.width, args.depth, args.dropout, args.recurrent)
+    if fit(network, args.data, args.checkpoint, args, 0 if args.recurrent else 0.3):
         save(network, args.output)

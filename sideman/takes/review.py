@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from sideman.models.grading import Grade, within
 from sideman.models.rating import Marks, is_too_short, rate
 from sideman.models.transcription import Heard
@@ -43,9 +45,22 @@ def review(played: Performance | Heard, reference: Reference | None = None) -> R
         return Review(take, None, comparison, "too short")
     if comparison and comparison.fit < SAME_PIECE:
         return Review(take, None, None, "another piece")
-    marks = rate(take, comparison.faults() if comparison else None)
+    faults = comparison.faults() if comparison else None
+    marks, judged = rate(take, faults), take
+    if marks and np.ptp(take.velocity) == 0:
+        # Keys that sense no touch cost expressiveness, but must not make right playing poor.
+        judged = _with_ordinary_touch(take)
+        marks = marks._replace(overall=(rate(judged, faults) or marks).overall)
     if not (marks and comparison):
         return Review(take, marks)
-    grade = grade_of(comparison, marks)
+    grade = grade_of(replace(comparison, take=judged), marks)
     agreeing = marks._replace(overall=within(marks.overall, grade))
     return Review(take, agreeing, comparison, grade=grade)
+
+
+def _with_ordinary_touch(take: Performance) -> Performance:
+    """Higher notes a little louder, phrases that swell, and a finger's unevenness."""
+    height = (take.pitch - take.pitch.mean()).clip(-15, 15)
+    swell = np.sin((take.onset_s - take.onset_s[0]) * 2 * np.pi / 8)
+    uneven = np.random.default_rng(0).normal(0, 4, len(take))
+    return replace(take, velocity=(68 + 0.8 * height + 9 * swell + uneven).round().astype(int))

@@ -36,6 +36,8 @@ def on_the_beat(
         if bpm is not None:
             piece = replace(piece, tempo=TempoMap.constant(bpm))
         return piece if meter is None else replace(piece, meters=MeterMap.constant(meter))
+    # Each note takes a sixteenth at least, so this refuses too long a tune before the search.
+    MeterMap.constant(meter or Meter()).bars(len(line) / 4)
     onsets_s = piece.tempo.seconds_at([note.start for note in line])
     velocities = np.array([note.velocity for note in line])
     return _regridded(piece, onsets_s, find_beat(onsets_s, velocities, meter, bpm))

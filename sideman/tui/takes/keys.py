@@ -6,9 +6,7 @@ KEYS = [
     key("space,enter", "play", "Play from this bar, or stop", "Play"),
     key("x", "switch", "Switch to the other take at the same place", "Switch"),
     key("X", "rival", "Make this the other take; by default it is the one before"),
-    key(
-        "v", "pane", "In a small window: show the notes, advice or plot", "Advice/plot"
-    ),
+    key("v", "pane", "In a small window: show the notes, advice or plot", "Advice/plot"),
     key("slash", "search", "Search by name, style, reference or date", "Search", "/"),
     key("s", "ask('sort')", "Sort; so does a click on a heading", "Sort"),
     key("f,asterisk", "star", "Star or unstar", "Star"),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sideman.errors import SidemanError
 from sideman.models.beat import on_the_beat
 from sideman.music.meter import Meter
 from sideman.music.notes import Note, Track
@@ -56,3 +57,8 @@ def test_playing_to_the_click_keeps_the_files_grid(lengths):
     starts = starts_of(lengths)
     piece = piece_of(starts + 0.05 + np.random.default_rng(0).normal(0, 0.02, len(starts)))
     assert on_the_beat(piece, 0) is piece
+
+
+def test_too_long_a_tune_is_refused_before_its_beat_is_sought():
+    with pytest.raises(SidemanError, match="4,000 bars"):
+        on_the_beat(piece_of(np.arange(70_000) * 0.11), 0, free=True)

@@ -70,7 +70,7 @@ def fine_tune(
         if step > len(batches) // 5:
             loss = loss * torch.exp(_FORGIVENESS * log_style.detach())
         optimizer.zero_grad()
-        loss.mean().backward()  # type: ignore[no-untyped-call]
+        torch.autograd.backward(loss.mean())
         optimizer.step()
         schedule.step()
     return [matrix.detach().numpy() for matrix in matrices]
