@@ -1,8 +1,12 @@
+import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
+
+# As the command does. A pool of BLAS threads spins, and starves the JACK servers of these tests.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
