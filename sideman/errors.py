@@ -1,4 +1,4 @@
-"""The one exception that users are meant to read, and making text fit to show them."""
+"""The one exception that users are meant to read."""
 
 
 class SidemanError(Exception):
@@ -10,8 +10,3 @@ def describe(error: SidemanError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror[0].lower() + error.strerror[1:]
     return str(error)
-
-
-def printable(text: str) -> str:
-    """Users' text with nothing left in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else " " for char in text)

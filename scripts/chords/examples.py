@@ -13,7 +13,7 @@ from sideman.models.chords.attention import WINDOW
 from sideman.models.chords.features import AHEAD, BEHIND, UNKNOWN, WIDTH, Views, features, views_of
 from sideman.models.chords.memory import Memory
 from sideman.models.chords.roll import Grid, Roll
-from sideman.models.chords.triads import triads_on, turned
+from sideman.models.chords.triads import key_index, triads_on, turned
 from sideman.music.melody import Melody
 from sideman.music.meter import Meter, MeterMap
 
@@ -52,7 +52,7 @@ def example_of(song: LeadSheet, weight: float = 1.0) -> Example:
     roll = Roll.of(song.melody.notes, grid, origin)
     keys, chorus = np.full(len(grid), UNKNOWN), np.full(len(grid), 0.5)
     for start, key in song.keys:
-        keys[grid.nearest(start) :] = 12 * key.minor + (key.tonic - origin) % 12
+        keys[grid.nearest(start) :] = key_index(key, origin)
     if any(section.name == "chorus" for section in song.melody.sections):
         for start, end, name in song.melody.sections:
             chorus[grid.nearest(start) : grid.nearest(end)] = name == "chorus"

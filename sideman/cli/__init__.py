@@ -10,7 +10,8 @@ import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
 
-from sideman.errors import SidemanError, describe, printable
+from sideman.errors import SidemanError, describe
+from sideman.text import printable
 
 COMMANDS = {
     "ui": "open the studio in this terminal (what plain `sideman` does)",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sideman.errors import SidemanError, describe
-from sideman.errors import printable as printable
+from sideman.text import printable
 
 SCORE_FILES = r"\.(midi?|kar|rmi|musicxml|mxl|xml)"
 AUDIO_FILES = r"\.(wav|flac|ogg|mp3)"

@@ -5,9 +5,9 @@ import json
 from typing import Any
 
 from sideman.bridge.client import Client
-from sideman.cli.batch import printable
 from sideman.cli.status import show
 from sideman.errors import SidemanError
+from sideman.text import printable
 
 _EXAMPLES = """examples:
   sideman control                    list every setting and button

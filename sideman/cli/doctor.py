@@ -5,7 +5,7 @@ import json
 
 from sideman.bridge.backends import BACKENDS
 from sideman.bridge.checkup import examine
-from sideman.cli.batch import printable
+from sideman.text import printable
 
 _MARKS = {"ok": "ok   ", "note": "note ", "fault": "FAULT"}
 

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from sideman.cli.batch import between, option, printable, refuse_to_overwrite
+from sideman.cli.batch import between, option, refuse_to_overwrite
 from sideman.errors import SidemanError
 from sideman.music.meter import Meter
 from sideman.presets.grooves import (
@@ -16,6 +16,7 @@ from sideman.presets.grooves import (
     user_folder,
 )
 from sideman.storage import write_atomically
+from sideman.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

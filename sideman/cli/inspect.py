@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from sideman.cli.batch import SCORE_FILES, add_files, answer_each
-from sideman.errors import printable
 from sideman.music.keys import find_key
 from sideman.music.melody import choose_track
 from sideman.music.reading import read_piece
+from sideman.text import clock, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +46,9 @@ def _facts(path: Path) -> dict[str, Any]:
 
 
 def _show(path: Path, facts: dict[str, Any]) -> None:
-    minutes, seconds = divmod(round(facts["length_s"]), 60)
     lines = [
         f"{path}: {facts['notes']} notes, {facts['key'] or 'no key'}, {facts['meter']}, "
-        f"{facts['tempo']:g} bpm, {minutes}:{seconds:02}"
+        f"{facts['tempo']:g} bpm, {clock(facts['length_s'])}"
     ]
     for track in facts["tracks"]:
         role = "  ← melody" * track["melody"] + "  (drums)" * track["drums"]

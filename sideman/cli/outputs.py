@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import between, printable
+from sideman.cli.batch import between
 from sideman.cli.destinations import NAME, Destinations
 from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.songs.display import describe_chord
@@ -15,6 +15,7 @@ from sideman.songs.export import Rendering, export_bytes, format_of, part_bytes,
 from sideman.songs.history import History
 from sideman.songs.song import Song
 from sideman.storage import write_atomically
+from sideman.text import printable
 
 bpm = between(SLOWEST_BPM, FASTEST_BPM)
 _SETTINGS = ("groove", "intensity", "drums", "seed", "colour", "pace")

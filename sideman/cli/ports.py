@@ -5,7 +5,7 @@ import json
 
 from sideman.bridge.backends import BACKENDS, choose_backend, find_port, is_ours, list_ports
 from sideman.bridge.settings import load_settings
-from sideman.cli.batch import printable
+from sideman.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

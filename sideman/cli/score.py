@@ -6,7 +6,7 @@ from typing import Any
 
 from sideman.cli.batch import add_files, answer_each
 from sideman.cli.listening import add_source, progress_bar
-from sideman.errors import SidemanError, describe, printable
+from sideman.errors import SidemanError, describe
 from sideman.models.rating import Marks
 from sideman.models.transcription import read_playing
 from sideman.music.reading import read_piece
@@ -14,6 +14,7 @@ from sideman.takes.advice import advise
 from sideman.takes.bars import BarReview
 from sideman.takes.reference import Reference
 from sideman.takes.review import Review, review
+from sideman.text import printable
 
 _COUNTS = ("correct", "wrong", "extra", "missed", "short", "long", "stops")
 

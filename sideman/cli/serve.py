@@ -6,7 +6,7 @@ from pathlib import Path
 from sideman.bridge.backends import BACKENDS
 from sideman.bridge.daemon import serve
 from sideman.bridge.settings import OPTIONS, Settings
-from sideman.cli.batch import printable
+from sideman.text import printable
 
 _VALUES = {"count_in": "BARS", "latency_ms": "MS", "thru_to": "PORT", "band_to": "PORT"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sideman.cli import outputs
-from sideman.cli.batch import between, printable
+from sideman.cli.batch import between
 from sideman.errors import SidemanError, describe
 from sideman.music.chords import ChordSpan
 from sideman.songs import document, edits, form
@@ -18,6 +18,7 @@ from sideman.songs.opening import kind_of, open_history
 from sideman.songs.places import bar_indexes, section_index, stretch
 from sideman.songs.song import Song
 from sideman.songs.suggesting import other_chords, regenerate
+from sideman.text import printable
 
 # Each action's arguments, as argparse counts them, and what it does.
 _ACTIONS: dict[str, tuple[dict[str, Any], str]] = {

@@ -5,8 +5,8 @@ import json
 from typing import Any
 
 from sideman.bridge.client import Client
-from sideman.cli.batch import printable
 from sideman.errors import SidemanError
+from sideman.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

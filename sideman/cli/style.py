@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sideman.cli.batch import MUSIC_FILES, answer_each, files_in
-from sideman.errors import SidemanError, printable
+from sideman.errors import SidemanError
 from sideman.models.style import Tag, forget, tag_file
+from sideman.text import clock, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,13 +55,8 @@ def _show(path: Path, tag: Tag) -> None:
     if len(set(tag.scores.values())) > 1:
         lines.append("  " + "   ".join(f"{name} {share:.0%}" for name, share in tag.scores.items()))
     if len(tag.timeline) > 1:
-        lines += [f"  {_clock(a)} – {_clock(b)}  {style}" for a, b, style in tag.timeline]
+        lines += [f"  {clock(a):>5} – {clock(b):>5}  {style}" for a, b, style in tag.timeline]
     print(*map(printable, lines), sep="\n")
-
-
-def _clock(time_s: float) -> str:
-    minutes, seconds = divmod(round(time_s), 60)
-    return f"{minutes:2}:{seconds:02}"
 
 
 def _learn(folder: Path, as_json: bool) -> None:

@@ -6,10 +6,10 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from sideman.errors import printable
 from sideman.takes.library import Library, Problem
 from sideman.takes.progress import passages
-from sideman.takes.take import Take, clock
+from sideman.takes.take import Take
+from sideman.text import clock, printable
 
 ORDERS: dict[str, Callable[[Take], Any]] = {
     "date": lambda take: 0,
@@ -120,4 +120,4 @@ def _row(take: Take, is_best: bool) -> str:
         f"{overall:>7} {rhythm:>6} {expressiveness:>5}  {take.grade or '-':<5}  "
         f"{' '.join(filter(None, notes))}"
     ).rstrip()
-    return row if row.isprintable() else printable(row)
+    return printable(row)

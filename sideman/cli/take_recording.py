@@ -11,7 +11,7 @@ from sideman.cli.listening import progress_bar
 from sideman.cli.take_reviewing import show
 from sideman.takes import exchange
 from sideman.takes.library import Library
-from sideman.takes.take import clock
+from sideman.text import clock
 
 _METER_WIDTH, _METER_DB = 30, 60
 

@@ -8,11 +8,12 @@ from sideman.cli.batch import answer_each
 from sideman.cli.listening import progress_bar
 from sideman.cli.score import marks_text, review_fields, show_review
 from sideman.cli.take_keeping import show_takes, take_fields, warn
-from sideman.errors import SidemanError, describe, printable
+from sideman.errors import SidemanError, describe
 from sideman.takes import exchange, hearing, practice, progress
 from sideman.takes.advice import changes
 from sideman.takes.library import Library, Problem
 from sideman.takes.take import Take
+from sideman.text import printable
 
 _SPARKS = "▁▂▃▄▅▆▇█"
 

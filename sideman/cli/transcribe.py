@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from sideman.cli.batch import AUDIO_FILES, add_files, answer_each
 from sideman.cli.destinations import NAME, Destinations
 from sideman.cli.listening import add_source, progress_bar
-from sideman.errors import SidemanError, printable
+from sideman.errors import SidemanError
 from sideman.models.transcription import Heard, transcribe
 from sideman.storage import write_atomically
+from sideman.text import printable
 
 _CENTS_NOTICED = 10
 

@@ -22,6 +22,7 @@ from sideman.music.musicxml_harmony import kind_of
 from sideman.music.musicxml_rhythm import Value, exact, written_bars
 from sideman.music.sections import Section
 from sideman.music.symbols import NO_CHORD, suffix, symbol
+from sideman.text import printable
 
 _BARS_A_LINE = 4
 _LOWEST_TREBLE = 57
@@ -61,9 +62,9 @@ def lead_sheet(
     with warnings.catch_warnings(action="ignore"):
         music21.stream.makeNotation.makeBeams(part, inPlace=True)
     score = music21.stream.Score([part])
-    score.metadata = music21.metadata.Metadata(title=_printable(title))
+    score.metadata = music21.metadata.Metadata(title=printable(title).strip())
     root = ScoreExporter(score, makeNotation=False).parse()
-    _tidy(root, _printable(title))
+    _tidy(root, printable(title).strip())
     return _DOCTYPE + ElementTree.tostring(root, encoding="utf-8", xml_declaration=False)
 
 
@@ -128,7 +129,10 @@ def _marks(
         mark.numberSounding = round(bpm / beat, 3)
         yield start, mark
     for section in sections:
-        yield section.start, music21.expressions.RehearsalMark(_printable(section.name.title()))
+        yield (
+            section.start,
+            music21.expressions.RehearsalMark(printable(section.name.title()).strip()),
+        )
     # A chord that carries on into a new section is printed again there.
     opening = {section.start for section in sections}
     spans = merged(chart)
@@ -187,8 +191,3 @@ def _tidy(root: ElementTree.Element, title: str) -> None:
 
 def _music21_name(name: str) -> str:
     return name.replace("♭", "-").replace("♯", "#")
-
-
-def _printable(text: str) -> str:
-    """XML can't hold control characters, even escaped."""
-    return "".join(char if char.isprintable() else " " for char in text).strip()

@@ -11,7 +11,7 @@ from sideman.takes.bars import BarReview
 from sideman.takes.comparison import Comparison
 from sideman.takes.pulse import paces
 from sideman.takes.review import Review
-from sideman.takes.take import clock
+from sideman.text import clock
 
 _PACE_NOTICED = 1.1
 _UNEVEN_S = 0.07

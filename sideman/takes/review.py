@@ -53,7 +53,8 @@ def review(played: Performance | Heard, reference: Reference | None = None) -> R
         marks = marks._replace(overall=(rate(judged, faults) or marks).overall)
     if not (marks and comparison):
         return Review(take, marks)
-    grade = grade_of(replace(comparison, take=judged), marks)
+    # A copy of the comparison works out its timing afresh.
+    grade = grade_of(comparison if judged is take else replace(comparison, take=judged), marks)
     agreeing = marks._replace(overall=within(marks.overall, grade))
     return Review(take, agreeing, comparison, grade=grade)
 

@@ -68,10 +68,6 @@ _STORED = frozenset(Take._fields[1:])
 _TYPES = [kind | int if issubclass(float, kind) else kind for kind in Take.__annotations__.values()]
 
 
-def clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(round(seconds), 60))
-
-
 def new_id(played_at: datetime, content: bytes | None = None) -> str:
     """People type the last six characters. The same `content` and time give the same id."""
     stamp = f"{played_at:%Y%m%d-%H%M%S}"

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from textual.geometry import Region
 from textual.strip import Strip
 
-from sideman.errors import printable
+from sideman.text import printable
 from sideman.tui.inks import style
 from sideman.tui.text import clipped
 

@@ -13,7 +13,8 @@ from textual.events import Click
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, OptionList, Static
 
-from sideman.errors import SidemanError, printable
+from sideman.errors import SidemanError
+from sideman.text import printable
 from sideman.tui.text import complaint, plain, sentence
 
 # What an answer does. It may give a further question.

@@ -6,7 +6,8 @@ from pathlib import Path
 from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
-from sideman.errors import SidemanError, describe, printable
+from sideman.errors import SidemanError, describe
+from sideman.text import printable
 
 
 def plain(text: str, style: str = "") -> Content:

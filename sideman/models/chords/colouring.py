@@ -7,9 +7,9 @@ but only to a chord that holds the whole triad, as G7 holds B diminished.
 import numpy as np
 
 from sideman.models.chords.attention import tag_steps
-from sideman.models.chords.progression import softmax
 from sideman.models.chords.triads import QUALITY_COUNT, chord_of, triad_of
 from sideman.models.chords.tune import Tune
+from sideman.models.odds import softmax
 from sideman.music.chords import Chord, parse_label
 
 TONE_LOGITS, ROOT_LOGITS, BASS_LOGITS = slice(0, 12), slice(12, 24), slice(24, 36)

@@ -13,7 +13,15 @@ from sideman.models.chords.form import bar_spans, find_repeats, find_sections
 from sideman.models.chords.idioms import PHRASE_BARS, led_by_neighbours
 from sideman.models.chords.progression import Beliefs, believe
 from sideman.models.chords.repeats import leaders, pooled
-from sideman.models.chords.triads import TONES, TRIADS, chord_of, triads_on, turned
+from sideman.models.chords.triads import (
+    TONES,
+    TRIADS,
+    chord_of,
+    key_index,
+    key_of,
+    triads_on,
+    turned,
+)
 from sideman.models.chords.tune import Tune, tune_of
 from sideman.music.chords import Chord, ChordSpan, merged, overlaid
 from sideman.music.keys import Key
@@ -81,7 +89,7 @@ def harmonize(
         beliefs = replace(beliefs, triads=odds / odds.sum(2, keepdims=True))
     keys = best_path(np.log(beliefs.keys + 1e-6), np.full(len(given), -_KEY_CHANGE_COST))
     if key is not None:
-        keys[:] = _key_index(key, tune)
+        keys[:] = key_index(key, tune.origin)
     bias = _FORCED * (known[:, None] == np.arange(TRIADS))
     # The closing cadence is the last repeat's own, unless an earlier one's was fixed.
     ending = _cadence(tune, int(keys[-1]), bias)
@@ -94,9 +102,10 @@ def harmonize(
     changes = np.flatnonzero(np.diff(keys, prepend=-1))
     lines = tune.grid.edges[tune.grid.bar_starts[tune.grid.bar[changes]]]
     return Harmony(
-        key=_key(int(np.bincount(keys).argmax()), tune),
+        key=key_of(int(np.bincount(keys).argmax()), tune.origin),
         keys=tuple(
-            (float(at), _key(int(keys[i]), tune)) for at, i in zip(lines, changes, strict=True)
+            (float(at), key_of(int(keys[i]), tune.origin))
+            for at, i in zip(lines, changes, strict=True)
         ),
         sections=sections,
         chords=charts[0],
@@ -122,20 +131,12 @@ def rank_chords(
     ]
 
 
-def _key(index: int, tune: Tune) -> Key:
-    return Key((index + tune.origin) % 12, index >= 12)
-
-
-def _key_index(key: Key, tune: Tune) -> int:
-    return 12 * key.minor + (key.tonic - tune.origin) % 12
-
-
 def _beliefs(
     tune: Tune, sections: tuple[Section, ...], given: np.ndarray, key: Key | None
 ) -> Beliefs:
     views, named, chorus = tune.views, np.full(len(given), UNKNOWN), np.zeros(len(given))
     if key is not None:
-        named[:] = _key_index(key, tune)
+        named[:] = key_index(key, tune.origin)
         views = replace(views, scale=np.full(len(given), (key.relative_major - tune.origin) % 12))
     for start, end, name in sections:
         chorus[tune.grid.nearest(start) : tune.grid.nearest(end)] = name == "chorus"

@@ -10,8 +10,8 @@ from functools import cache
 import numpy as np
 
 from sideman.models.chords.attention import WEIGHTS
-from sideman.models.chords.progression import softmax
 from sideman.models.chords.triads import TRIADS, turned
+from sideman.models.odds import softmax
 
 IDIOMS = WEIGHTS / "idioms.npz"
 PHRASE_BARS, BAR_STEPS = 4, 4

@@ -13,7 +13,7 @@ from sideman.models.chords.features import UNKNOWN, features
 from sideman.models.chords.memory import Memory
 from sideman.models.chords.progression import Beliefs, network, no_past
 from sideman.models.chords.roll import Grid, Roll
-from sideman.models.chords.triads import TONES, chord_of, triad_of, turned
+from sideman.models.chords.triads import TONES, chord_of, key_index, key_of, triad_of
 from sideman.music.chords import Chord
 from sideman.music.keys import Key
 from sideman.music.meter import Bar
@@ -89,7 +89,7 @@ class Listener:
         )
         self._latest, odds = self._listen(before, notes, bar, start, place, bpm, section)
         likeliest, origin = int(self._latest.keys.argmax()), before.origin
-        key = self._key or Key((likeliest + origin) % 12, likeliest >= 12)
+        key = self._key or key_of(likeliest, origin)
         strength = 0 if place == 0 else 1 if 2 * place == len(pulses) else 2
         return Forecast(_choose(odds, origin, playing, MARGINS[strength]), key)
 
@@ -110,7 +110,7 @@ class Listener:
         view = memory.view(place, len(bar.pulses), bar.meter.is_compound)
         unknown = named = np.array([UNKNOWN])
         if key := self._key:
-            named = turned(np.array([12 * key.minor + key.tonic]), -before.origin)
+            named = np.array([key_index(key, before.origin)])
             view = replace(view, scale=np.array([(key.relative_major - before.origin) % 12]))
         share = 0.5 if section is None else section == "chorus"
         chorus = np.concatenate([before.chorus, [[share]]], axis=1, dtype=np.float32)

@@ -11,6 +11,7 @@ import numpy as np
 from sideman.models.chords.attention import WEIGHTS, distances, in_windows
 from sideman.models.chords.features import Views, features
 from sideman.models.chords.triads import TRIADS, turned
+from sideman.models.odds import sigmoid, softmax
 from sideman.models.runtime import Network, load
 
 # Networks trained apart, whose answers are averaged. Live play has time for the first only.
@@ -54,15 +55,6 @@ class Beliefs:
             readings=np.concatenate([member.readings for member in members], 1) / len(members),
             keys=np.mean([member.keys for member in members], 0),
         )
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    weights = np.exp(logits - logits.max(-1, keepdims=True))
-    return weights / weights.sum(-1, keepdims=True)
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
 def network(member: int = 0) -> Network:

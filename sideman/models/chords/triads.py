@@ -6,6 +6,7 @@ import numpy as np
 
 from sideman.models.chords.roll import Grid
 from sideman.music.chords import QUALITIES, Chord, ChordSpan
+from sideman.music.keys import Key
 
 _QUALITIES = (QUALITIES["maj"], QUALITIES["min"], QUALITIES["dim"])
 QUALITY_COUNT = len(_QUALITIES)
@@ -23,6 +24,15 @@ def triad_of(chord: Chord) -> int:
 
 def chord_of(triad: int) -> Chord:
     return Chord(triad % 12, _QUALITIES[triad // 12])
+
+
+def key_index(key: Key, origin: int) -> int:
+    """Counted from the pitch `origin`."""
+    return 12 * key.minor + (key.tonic - origin) % 12
+
+
+def key_of(index: int, origin: int) -> Key:
+    return Key((index + origin) % 12, index >= 12)
 
 
 def turned(index: np.ndarray, semitones: int | np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sideman.models import runtime
+from sideman.models.odds import softmax
 from sideman.models.rating.frames import Faults, count_frames, frames
 from sideman.music.performance import Performance
 
@@ -42,5 +43,4 @@ def rate(take: Performance, faults: Faults | None = None) -> Marks | None:
 
 
 def expected_levels(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds @ LEVELS / odds.sum(axis=-1)
+    return softmax(logits) @ LEVELS

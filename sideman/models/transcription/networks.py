@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sideman.models.odds import sigmoid
 from sideman.models.transcription.taps import JUDGE, SCOUT, with_margins
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -63,7 +64,7 @@ load = cache(Perceptron)
 def scout(rows: np.ndarray, weights: Path = WEIGHTS) -> Scouted:
     network = load(weights / "scout.npz")
     logits = np.dstack([network(inputs) for inputs in SCOUT.key_by_key(with_margins(rows))])
-    struck, sounding = (255 * _sigmoid(logits) + 0.5).astype(np.uint8)
+    struck, sounding = (255 * sigmoid(logits) + 0.5).astype(np.uint8)
     nearby = np.maximum.reduce(_neighbours(struck))
     return Scouted(with_margins(np.hstack([rows, struck, nearby, sounding])), struck, sounding)
 
@@ -76,13 +77,9 @@ def judge(
     logit, later, harder = np.hstack(
         [network(JUDGE.at(scouted.rows, frames[batch], keys[batch])) for batch in batches]
     )
-    return Verdicts(_sigmoid(logit), later, DB_PER_UNIT * harder)
+    return Verdicts(sigmoid(logit), later, DB_PER_UNIT * harder)
 
 
 def _neighbours(table: np.ndarray) -> list[np.ndarray]:
     padded = np.pad(table, ((1, 1), (0, 0)))
     return [padded[:-2], table, padded[2:]]
-
-
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(logits / 2)

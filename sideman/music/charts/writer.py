@@ -9,6 +9,7 @@ from sideman.music.chords import Chord, ChordSpan
 from sideman.music.keys import Key
 from sideman.music.meter import Bar, Meter
 from sideman.music.symbols import symbol
+from sideman.text import printable
 
 BARS_A_LINE = 4
 # In quarter notes: less than a tick of any MIDI file that counts in triplets.
@@ -56,7 +57,7 @@ def chart_text(
 
 
 def _head(chart: Chart, meter: Meter) -> list[str]:
-    title = " ".join("".join(c if c.isprintable() else " " for c in chart.title).split())
+    title = " ".join(printable(chart.title).split())
     facts = [f"Key: {chart.key}"] if chart.key else []
     facts.append(f"Time: {meter}")
     if chart.tempo and SLOWEST_BPM <= (bpm := chart.tempo.mean_bpm(0, chart.end)) <= FASTEST_BPM:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from sideman.takes.progress import Passage, passages
-from sideman.takes.take import Take, clock
+from sideman.takes.take import Take
+from sideman.text import clock
 
 _GRADE_SIGNS = {"poor": "▼", "fair": "■", "good": "▲"}
 _GRADE_RANKS: dict[str | None, int] = {grade: rank for rank, grade in enumerate(_GRADE_SIGNS)}

@@ -18,7 +18,8 @@ from sideman.takes.library import Library
 from sideman.takes.practice import review_both, review_take
 from sideman.takes.reference import Reference
 from sideman.takes.review import Review
-from sideman.takes.take import Take, clock
+from sideman.takes.take import Take
+from sideman.text import clock
 from sideman.tui.takes.shelf import title
 
 # The last note of a bar may come this long after the first of the next, and not be a going back.
