@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 DRUM_CHANNEL = 9
 SUSTAIN_PEDAL = 64
+# Past the controller numbers. A bend runs from 0 to 16,383, and rests at 8,192.
+PITCH_BEND, PRESSURE = 128, 129
 
 
 class Note(NamedTuple):
