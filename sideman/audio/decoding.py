@@ -7,13 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from sideman.errors import SidemanError
+from sideman.suffixes import AUDIO_SUFFIXES, UNDECODED_SUFFIXES
 
 MAX_HOURS = 2
-# Those that can't be decoded are here too, so that their owner is told how to convert them.
-AUDIO_SUFFIXES = frozenset(
-    {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".caf"}
-    | {".m4a", ".aac", ".mp4", ".mov", ".wma", ".webm"}
-)
 # The last two are an MPEG layer III frame and the first box of an MP4 file.
 _AUDIO_OPENING = re.compile(
     rb"(RIFF|RF64)....WAVE|FORM....AIF|fLaC|OggS|ID3|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]|....ftyp", re.S
@@ -27,8 +23,8 @@ def is_audio(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         opening = file.read(12)
-    named = path.suffix.lower() in AUDIO_SUFFIXES and not opening.startswith(b"MThd")
-    return named or bool(_AUDIO_OPENING.match(opening))
+    named = path.suffix.lower() in (*AUDIO_SUFFIXES, *UNDECODED_SUFFIXES)
+    return (named and not opening.startswith(b"MThd")) or bool(_AUDIO_OPENING.match(opening))
 
 
 def read_blocks(path: Path, rate_hz: int) -> Iterator[np.ndarray]:

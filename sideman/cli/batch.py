@@ -3,40 +3,39 @@
 import argparse
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sideman.errors import SidemanError, describe
+from sideman.suffixes import MUSIC_SUFFIXES
 from sideman.text import printable
 
-SCORE_FILES = r"\.(midi?|kar|rmi|musicxml|mxl|xml)"
-AUDIO_FILES = r"\.(wav|flac|ogg|mp3)"
-MUSIC_FILES = f"{SCORE_FILES}|{AUDIO_FILES}"
 MANY_FILES = 10
 
 Answer = TypeVar("Answer")
 Value = TypeVar("Value")
 
 
-def add_files(parser: argparse.ArgumentParser, what: str, in_folders: str = MUSIC_FILES) -> None:
-    """`in_folders` matches the end of the name of each file that a folder stands for."""
+def add_files(
+    parser: argparse.ArgumentParser, what: str, in_folders: tuple[str, ...] = MUSIC_SUFFIXES
+) -> None:
+    """A folder stands for the files below it whose suffixes are `in_folders`."""
     parser.add_argument(
         "files", nargs="+", metavar="FILE", action=files_in(in_folders), help=f"{what}, or folders"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object for each file")
 
 
-def files_in(pattern: str) -> type[argparse.Action]:
+def files_in(suffixes: tuple[str, ...] = MUSIC_SUFFIXES) -> type[argparse.Action]:
     """Stores the names given, with each folder replaced by the matching files below it."""
 
     def expanded(name: str) -> list[str]:
         found = (
             str(path)
             for path in (sorted(Path(name).rglob("*")) if os.path.isdir(name) else ())  # noqa: PTH112
-            if re.search(f"(?:{pattern})$", path.name, re.I) and not path.name.startswith(".")
+            if path.suffix.lower() in suffixes and not path.name.startswith(".")
         )
         return list(found) or [name]
 

@@ -15,6 +15,7 @@ from sideman.songs.export import groove_of
 from sideman.songs.history import History
 from sideman.songs.opening import kind_of, open_song, song_of_chart, song_of_lead_sheet
 from sideman.songs.song import Song
+from sideman.suffixes import CHART_SUFFIXES
 
 
 class Answer(NamedTuple):
@@ -25,7 +26,7 @@ class Answer(NamedTuple):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = "chord charts as text or ChordPro, MusicXML with chord symbols"
-    add_files(parser, what, r"\.(txt|cho|chopro|chordpro|crd|pro|musicxml|mxl)")
+    add_files(parser, what, (*CHART_SUFFIXES, ".musicxml", ".mxl"))
     parser.add_argument("--tempo", type=outputs.bpm, metavar="BPM", help="in place of the chart's")
     parser.add_argument(
         "--meter", "--metre", type=option(Meter.parse), help="for a chart that states none"

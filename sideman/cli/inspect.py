@@ -4,15 +4,16 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import SCORE_FILES, add_files, answer_each
+from sideman.cli.batch import add_files, answer_each
 from sideman.music.keys import find_key
 from sideman.music.melody import choose_track
 from sideman.music.reading import read_piece
+from sideman.suffixes import SCORE_SUFFIXES
 from sideman.text import clock, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "MIDI or MusicXML files", SCORE_FILES)
+    add_files(parser, "MIDI or MusicXML files", SCORE_SUFFIXES)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -25,8 +26,8 @@ def _facts(path: Path) -> dict[str, Any]:
     melody = choose_track(piece) if notes else None
     return {
         "notes": len(notes),
-        "last_onset_s": float(piece.tempo.seconds_at(notes[-1].start)) if notes else None,
-        "length_s": float(piece.tempo.seconds_at(end)),
+        "last_onset_s": piece.tempo.seconds_at(notes[-1].start) if notes else None,
+        "length_s": piece.tempo.seconds_at(end),
         "key": str(find_key(notes)) if notes else None,
         "tempo": round(piece.tempo.mean_bpm(0, end), 2),
         "meter": str(piece.meters.main(end)),

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import MUSIC_FILES, answer_each, files_in
+from sideman.cli.batch import answer_each, files_in
 from sideman.errors import SidemanError
 from sideman.models.style import Tag, forget, tag_file
 from sideman.text import clock, printable
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         default=[],
         metavar="FILE",
-        action=files_in(MUSIC_FILES),
+        action=files_in(),
         help="MIDI, MusicXML, WAV, FLAC, OGG or MP3 files, or folders",
     )
     job.add_argument(

@@ -8,7 +8,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from sideman.cli.batch import MUSIC_FILES, between, files_in
+from sideman.cli.batch import between, files_in
 from sideman.cli.listening import add_source
 from sideman.cli.take_keeping import ORDERS
 from sideman.takes.library import Library
@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         reviewing, "import", "copy MIDI files, or the notes in recordings, into the library"
     )
     add_source(command)
-    command.add_argument("files", nargs="+", metavar="FILE", action=files_in(MUSIC_FILES))
+    command.add_argument("files", nargs="+", metavar="FILE", action=files_in())
     command = add("take_recording", "record", "record a take from a microphone, and review it")
     add_source(command)
     command.add_argument("--seconds", type=between(1, 7200), help="stop after this long")

@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sideman.cli.batch import AUDIO_FILES, add_files, answer_each
+from sideman.cli.batch import add_files, answer_each
 from sideman.cli.destinations import NAME, Destinations
 from sideman.cli.listening import add_source, progress_bar
 from sideman.errors import SidemanError
 from sideman.models.transcription import Heard, transcribe
 from sideman.storage import write_atomically
+from sideman.suffixes import AUDIO_SUFFIXES
 from sideman.text import printable
 
 _CENTS_NOTICED = 10
@@ -21,7 +22,7 @@ class Answer(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "WAV, FLAC, OGG or MP3 recordings", AUDIO_FILES)
+    add_files(parser, "WAV, FLAC, OGG or MP3 recordings", AUDIO_SUFFIXES)
     add_source(parser)
     parser.add_argument(
         "-o",

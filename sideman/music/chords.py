@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sideman.errors import SidemanError
-from sideman.music.keys import Key, pitch_class
+from sideman.music.keys import Key, in_ascii, pitch_class
 
 # The shorthands that mir_eval reads, as semitones above the root.
 QUALITIES: dict[str, frozenset[int]] = {
@@ -98,7 +98,7 @@ def label(chord: Chord | None, key: Key | None = None) -> str:
     """`Bb:min7`, `G:sus4(b7)/5` or `N`, with the root spelt for `key`."""
     if chord is None:
         return "N"
-    root = root_name(chord, key or Key(0)).replace("♭", "b").replace("♯", "#")
+    root = in_ascii(root_name(chord, key or Key(0)))
     within = [name for name, intervals in QUALITIES.items() if intervals <= chord.intervals | {0}]
     quality = max(within, key=lambda name: len(QUALITIES[name]))
     added = [_DEGREES[step] for step in sorted(chord.intervals - QUALITIES[quality])]

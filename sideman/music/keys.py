@@ -1,10 +1,10 @@
 """Keys: their names, how they spell notes, and finding one from the notes."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from operator import mul
 from typing import NamedTuple
-
-import numpy as np
 
 from sideman.errors import SidemanError
 from sideman.music.notes import Note
@@ -15,12 +15,21 @@ _NATURALS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 # Shares of the scale's degrees in the Kostka-Payne excerpts (Temperley, Music and Probability).
 _MAJOR_PROFILE = (0.748, 0.06, 0.488, 0.082, 0.67, 0.46, 0.096, 0.715, 0.104, 0.366, 0.057, 0.4)
 _MINOR_PROFILE = (0.712, 0.084, 0.474, 0.618, 0.049, 0.46, 0.105, 0.747, 0.404, 0.067, 0.133, 0.33)
+_LOG_PROFILES = [
+    [math.log(share / sum(profile)) for share in profile]
+    for profile in (_MAJOR_PROFILE, _MINOR_PROFILE)
+]
 
 
 def pitch_class(name: str) -> int:
     """Of a letter with any accidentals: `Bb`, `F♯`."""
     raised = sum(sign in "#♯" for sign in name[1:]) - sum(sign in "b♭" for sign in name[1:])
     return (_NATURALS[name[0].upper()] + raised) % 12
+
+
+def in_ascii(name: str) -> str:
+    """`Bb7#9` for `B♭7♯9`."""
+    return name.replace("♭", "b").replace("♯", "#")
 
 
 class Key(NamedTuple):
@@ -60,26 +69,28 @@ class Key(NamedTuple):
         raised, letter = divmod(fifths + 1, 7)
         return _FIFTHS[letter] + "♯" * raised + "♭" * -raised
 
+    def note_name(self, pitch: int) -> str:
+        """Middle C is C4. C♭ and B♯ belong to the octave of their letter."""
+        name = self.spell(pitch)
+        return f"{name}{(pitch + name.count('♭') - name.count('♯')) // 12 - 1}"
+
     def transposed(self, semitones: int) -> "Key":
         return Key((self.tonic + semitones) % 12, self.minor)
 
 
-def find_key(notes: Iterable[Note]) -> Key:
+def find_key(notes: Sequence[Note]) -> Key:
     """The key whose profile best fits the notes, with extra weight on the one they end on."""
-    ordered = sorted(notes, key=lambda note: (note.start, -note.pitch))
-    if not ordered:
+    if not notes:
         return Key(0)
     # Counting from the last note makes ties fall the same way in every transposition.
-    home = ordered[-1].pitch
-    weights = np.zeros(12)
-    for note in ordered:
-        weights[(note.pitch - home) % 12] += min(note.end - note.start, 2) + 0.25
-    fits = np.array(
-        [
-            [weights @ np.log(np.roll(profile, step) / sum(profile)) for step in range(12)]
-            for profile in (_MAJOR_PROFILE, _MINOR_PROFILE)
-        ]
-    )
-    fits[:, 0] += 0.03 * weights.sum()
-    minor, step = divmod(int(fits.argmax()), 12)
+    home = -max((note.start, -note.pitch) for note in notes)[1]
+    weights = [0.0] * 12
+    for start, end, pitch, _ in notes:
+        weights[(pitch - home) % 12] += min(end - start, 2) + 0.25
+    fits = [
+        sum(map(mul, weights[step:] + weights[:step], profile)) + 0.03 * sum(weights) * (not step)
+        for profile in _LOG_PROFILES
+        for step in range(12)
+    ]
+    minor, step = divmod(fits.index(max(fits)), 12)
     return Key((home + step) % 12, bool(minor))

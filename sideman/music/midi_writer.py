@@ -1,68 +1,89 @@
-"""From a piece to a format 1 MIDI file."""
+"""From a piece to a format 1 Standard MIDI File (SMF 1.0).
 
-import io
+mido takes ten times as long to write the same bytes, since it makes an object of each message.
+"""
 
-import mido
+import struct
+from functools import lru_cache
+from operator import itemgetter
 
-from sideman.music.notes import Track
+from sideman.music.notes import PITCH_BEND, PRESSURE, Track
 from sideman.music.piece import Piece
 
 # Fine enough for a groove's human timing. A multiple of the input's keeps its notes exact.
 _LEAST_TICKS = 480
-_SLOWEST_TEMPO = 0xFFFFFF
+_LONGEST_BEAT_US = 0xFFFFFF
+_NOTE_OFF, _NOTE_ON, _CONTROL, _PROGRAM, _PRESSURE, _BEND = 0x80, 0x90, 0xB0, 0xC0, 0xD0, 0xE0
+_META, _TRACK_NAME, _MARKER, _END_OF_TRACK = 0xFF, 0x03, 0x06, 0x2F
+_TEMPO, _TIME_SIGNATURE, _KEY_SIGNATURE = 0x51, 0x58, 0x59
+_USUAL_RELEASE, _CLOCKS_A_CLICK, _THIRTY_SECONDS_A_QUARTER = 64, 24, 8
 
-Timed = tuple[int, mido.Message | mido.MetaMessage]
+# A tick, a status byte and the data bytes.
+Event = tuple[int, int, bytes]
 
 
 def midi_bytes(piece: Piece) -> bytes:
     """A conductor track with tempo, metre, key and markers, then a named track for each part."""
     ticks = piece.ticks_per_beat * -(-_LEAST_TICKS // piece.ticks_per_beat)
     parts = [_conductor(piece, ticks), *(_part(track, ticks) for track in piece.tracks)]
-    file = mido.MidiFile(ticks_per_beat=ticks, charset="utf-8", tracks=list(map(_track, parts)))
-    buffer = io.BytesIO()
-    file.save(file=buffer)
-    return buffer.getvalue()
+    return struct.pack(">4sIHHH", b"MThd", 6, 1, len(parts), ticks) + b"".join(map(_chunk, parts))
 
 
-def _track(events: list[Timed]) -> mido.MidiTrack:
-    track, before = mido.MidiTrack(), 0
-    for tick, message in sorted(events, key=lambda event: event[0]):
-        message.time, before = tick - before, tick
-        track.append(message)
-    return track
+def _chunk(events: list[Event]) -> bytes:
+    body, before, running = bytearray(), 0, 0
+    for tick, status, payload in sorted(events, key=itemgetter(0)):
+        body += _variable_length(tick - before)
+        if status != running or status == _META:
+            body.append(status)
+        body += payload
+        before, running = tick, status
+    body += bytes((0, _META, _END_OF_TRACK, 0))
+    return struct.pack(">4sI", b"MTrk", len(body)) + body
 
 
-def _conductor(piece: Piece, ticks: int) -> list[Timed]:
-    meta = mido.MetaMessage
-    events = [
-        *((at, meta("time_signature", **meter._asdict())) for at, meter in piece.meters.changes),
-        *(
-            (at, meta("set_tempo", tempo=min(mido.bpm2tempo(bpm), _SLOWEST_TEMPO)))
-            for at, bpm in piece.tempo.changes
-        ),
-        *((at, meta("marker", text=text)) for at, text in piece.markers),
-    ]
-    if key := piece.key:
-        tonic = key.spell(key.tonic).replace("♭", "b").replace("♯", "#")
-        events.append((0, meta("key_signature", key=tonic + "m" * key.minor)))
-    return [(round(at * ticks), message) for at, message in events]
+def _conductor(piece: Piece, ticks: int) -> list[Event]:
+    metas = []
+    for at, (numerator, denominator) in piece.meters.changes:
+        fields = numerator, denominator.bit_length() - 1, _CLOCKS_A_CLICK, _THIRTY_SECONDS_A_QUARTER
+        metas.append((at, _TIME_SIGNATURE, bytes(fields)))
+    for at, bpm in piece.tempo.changes:
+        metas.append((at, _TEMPO, min(max(1, round(60e6 / bpm)), _LONGEST_BEAT_US).to_bytes(3)))
+    metas += [(at, _MARKER, text.encode(errors="replace")) for at, text in piece.markers]
+    if piece.key:
+        metas.append((0, _KEY_SIGNATURE, struct.pack("bB", piece.key.sharps, piece.key.minor)))
+    return [_meta(round(at * ticks), kind, payload) for at, kind, payload in metas]
 
 
-def _part(track: Track, ticks: int) -> list[Timed]:
-    def message(kind: str, **fields: int) -> mido.Message:
-        return mido.Message(kind, skip_checks=True, channel=track.channel, **fields)
-
-    head: list[Timed] = [(0, mido.MetaMessage("track_name", name=track.name))]
+def _part(track: Track, ticks: int) -> list[Event]:
+    channel = track.channel
+    head = [_meta(0, _TRACK_NAME, track.name.encode(errors="replace"))]
     if track.program is not None:
-        head.append((0, message("program_change", program=track.program)))
-    controls = [
-        (round(start * ticks), message("control_change", control=number, value=value))
-        for start, number, value in track.controls
-    ]
+        head.append((0, _PROGRAM | channel, bytes([track.program])))
+    controls = [_control(round(at * ticks), channel, *move) for at, *move in track.controls]
     ons, offs = [], []
     for start, end, pitch, velocity in track.notes:
         on = max(0, round(start * ticks))
-        ons.append((on, message("note_on", note=pitch, velocity=velocity)))
-        offs.append((max(on + 1, round(end * ticks)), message("note_off", note=pitch)))
+        off = max(on + 1, round(end * ticks))
+        ons.append((on, _NOTE_ON | channel, bytes((pitch, velocity))))
+        offs.append((off, _NOTE_OFF | channel, bytes((pitch, _USUAL_RELEASE))))
     # At one tick a note ends before the next begins, or a repeated pitch would be cut off.
     return head + offs + controls + ons
+
+
+def _control(tick: int, channel: int, number: int, value: int) -> Event:
+    if number == PITCH_BEND:
+        return tick, _BEND | channel, bytes((value & 0x7F, value >> 7))
+    if number == PRESSURE:
+        return tick, _PRESSURE | channel, bytes([value])
+    return tick, _CONTROL | channel, bytes((number, value))
+
+
+def _meta(tick: int, kind: int, payload: bytes) -> Event:
+    return tick, _META, bytes([kind]) + _variable_length(len(payload)) + payload
+
+
+@lru_cache(maxsize=1024)
+def _variable_length(value: int) -> bytes:
+    """Seven bits a byte, with the top bit set in all but the last."""
+    shifts = range(7, value.bit_length(), 7)
+    return bytes([*(value >> shift & 0x7F | 0x80 for shift in reversed(shifts)), value & 0x7F])

@@ -15,7 +15,7 @@ import music21
 from music21.musicxml.m21ToXml import ScoreExporter
 
 from sideman.music.chords import Chord, ChordSpan, merged, root_name
-from sideman.music.keys import Key, pitch_class
+from sideman.music.keys import Key, in_ascii
 from sideman.music.melody import Melody, top_line
 from sideman.music.meter import Bar
 from sideman.music.musicxml_harmony import kind_of
@@ -101,8 +101,7 @@ def _engraved(value: Value, key: Key) -> Any:
     if value.pitch is None:
         return music21.note.Rest(duration=duration, fullMeasure=False)
     name = key.spell(value.pitch)
-    # The octave goes with the letter: C♭4 is the B below middle C.
-    octave = round((value.pitch - pitch_class(name[0])) / 12) - 1
+    octave = int(key.note_name(value.pitch).removeprefix(name))
     note = music21.note.Note(_music21_name(name), octave=octave, duration=duration)
     note.tie = music21.tie.Tie(value.tie) if value.tie else None
     return note
@@ -153,7 +152,7 @@ def _chord_symbol(chord: Chord | None, key: Key) -> Any:
         bass = symbol(chord, key).rpartition("/")[2]
         mark.bass(music21.pitch.Pitch(_music21_name(bass)), allow_add=True)
     mark.chordKind = kind
-    mark.chordKindStr = suffix(chord.intervals).replace("♭", "b").replace("♯", "#")
+    mark.chordKindStr = in_ascii(suffix(chord.intervals))
     for action, number, alter in degrees:
         change = music21.harmony.ChordStepModification(action, number, alter)
         mark.addChordStepModification(change, updatePitches=False)

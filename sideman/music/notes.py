@@ -24,6 +24,15 @@ class Control(NamedTuple):
     value: int
 
 
+class Ornament(NamedTuple):
+    """A written note with a trill, turn or the like. `sign` is its name in MusicXML."""
+
+    start: float
+    end: float
+    pitch: int
+    sign: str
+
+
 @dataclass(frozen=True)
 class Track:
     """One instrument's part, with its notes in order of start."""

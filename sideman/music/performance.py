@@ -1,6 +1,7 @@
 """Notes as they were played: in seconds, with no beats or bars."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Performance:
 
     @classmethod
     def of(cls, piece: Piece) -> "Performance":
-        start, end, pitch, velocity = np.array(piece.pitched_notes, dtype=float).reshape(-1, 4).T
+        fields = np.fromiter(chain.from_iterable(piece.pitched_notes), float).reshape(-1, 4).T
         moves = sorted(
             (c for track in piece.tracks for c in track.controls if c.number == SUSTAIN_PEDAL),
             key=lambda control: control.start,
@@ -35,8 +36,9 @@ class Performance:
         if len(edges) % 2:
             edges.append(max(edges[-1], piece.end))
         seconds = piece.tempo.seconds_at
-        pedal_s = seconds(edges).reshape(-1, 2)
-        return cls(seconds(start), seconds(end), pitch.astype(int), velocity.astype(int), pedal_s)
+        onset_s, end_s = seconds(fields[0]), seconds(fields[1])
+        pitch, velocity = fields[2].astype(int), fields[3].astype(int)
+        return cls(onset_s, end_s, pitch, velocity, seconds(edges).reshape(-1, 2))
 
     def __len__(self) -> int:
         return len(self.onset_s)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sideman.music.chords import ChordSpan
 from sideman.music.keys import Key
 from sideman.music.meter import MeterMap
-from sideman.music.notes import Note, Track
+from sideman.music.notes import Note, Ornament, Track
 from sideman.music.sections import Marker
 from sideman.music.tempo import TempoMap
 
@@ -24,6 +24,7 @@ class Piece:
     ticks_per_beat: int = 960
     # From a score: each bar's printed number, which starts again where a repeat goes back.
     bar_numbers: tuple[int, ...] = ()
+    ornaments: tuple[Ornament, ...] = ()
 
     @property
     def pitched_notes(self) -> list[Note]:

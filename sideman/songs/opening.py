@@ -20,10 +20,10 @@ from sideman.songs.history import History
 from sideman.songs.repeats import first_of_each
 from sideman.songs.song import Song
 from sideman.songs.spans import on_bar_lines, shifted, with_silence, within
+from sideman.suffixes import SCORE_SUFFIXES
 
 Kind = Literal["song", "chart", "music"]
 
-_MUSIC_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".musicxml", ".mxl", ".xml")
 _MUSIC_OPENINGS = (b"MThd", b"RIFF", b"PK\x03\x04", b"<?xml")
 
 
@@ -37,7 +37,7 @@ def kind_of(path: Path) -> Kind:
         return "song"
     if (
         opening.startswith(_MUSIC_OPENINGS)
-        or path.suffix.lower() in _MUSIC_SUFFIXES
+        or path.suffix.lower() in SCORE_SUFFIXES
         or is_audio(path)
     ):
         return "music"

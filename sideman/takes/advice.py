@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from sideman.models.rating import FEWEST_FRAMES, SHORTEST_S, Marks
-from sideman.music.keys import Key, find_key
+from sideman.music.keys import find_key
 from sideman.takes.bars import BarReview
 from sideman.takes.comparison import Comparison
 from sideman.takes.pulse import paces
@@ -62,13 +62,6 @@ def changes(before: Review, after: Review) -> list[str]:
     return [f"{title}: {'; '.join(items)}." for title, items in lists if items] or [
         "Much the same."
     ]
-
-
-def note_name(pitch: int, key: Key) -> str:
-    """Middle C is C4."""
-    name = key.spell(pitch % 12)
-    # C♭ and B♯ belong to the octave of their letter.
-    return f"{name}{(pitch + name.count('♭') - name.count('♯')) // 12 - 1}"
 
 
 def _count(number: int, thing: str) -> str:
@@ -144,7 +137,7 @@ def _to_practise(comparison: Comparison, bars: list[BarReview]) -> list[str]:
     lines = []
     for run in sorted(worst):
         swaps = [
-            f"{note_name(note.pitch, key)} for {note_name(note.reference_pitch or 0, key)}"
+            f"{key.note_name(note.pitch)} for {key.note_name(note.reference_pitch or 0)}"
             for note in wrong
             if run[0].start <= (note.reference_start or 0) < run[-1].end
         ]

@@ -11,17 +11,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
-from sideman.audio.decoding import AUDIO_SUFFIXES
 from sideman.errors import SidemanError
 from sideman.songs.autosave import songs_folder
 from sideman.songs.document import SUFFIX
+from sideman.suffixes import (
+    AUDIO_SUFFIXES,
+    CHART_SUFFIXES,
+    MIDI_SUFFIXES,
+    MUSIC_SUFFIXES,
+    UNDECODED_SUFFIXES,
+)
 from sideman.tui.dialogs import Choice, Dialog, Outcome, Pick
 from sideman.tui.text import plain, short_path
 
-MIDI_FILES = (".mid", ".midi", ".kar", ".rmi")
-MUSIC_FILES = (*MIDI_FILES, ".musicxml", ".mxl", ".xml")
-PLAYED_FILES = (*MIDI_FILES, *AUDIO_SUFFIXES)
-SONG_FILES = (*MUSIC_FILES, *AUDIO_SUFFIXES, ".txt", SUFFIX)
+PLAYED_FILES = (*MIDI_SUFFIXES, *AUDIO_SUFFIXES, *UNDECODED_SUFFIXES)
+SONG_FILES = (*MUSIC_SUFFIXES, *UNDECODED_SUFFIXES, *CHART_SUFFIXES, SUFFIX)
 _MOST_LISTED = 200
 
 

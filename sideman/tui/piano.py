@@ -8,7 +8,6 @@ from textual.message_pump import MessagePump
 from textual.timer import Timer
 
 from sideman.music.keys import Key
-from sideman.takes.advice import note_name
 from sideman.tui.canvas import Canvas
 from sideman.tui.drawing import Chip, Drawing
 from sideman.tui.link import Link
@@ -23,7 +22,7 @@ _REPEAT_S = 0.07
 
 
 def pitch_name(pitch: int) -> str:
-    return note_name(pitch, Key(0))
+    return Key(0).note_name(pitch)
 
 
 class TypingPiano:

@@ -50,7 +50,7 @@ def test_legato_overlaps_lose_no_note():
 def test_the_key_comes_from_the_notes(shift):
     minor = line(69, 71, 72, 76, 74, 72, 71, 68, 69)
     for notes, key in ((TUNE, Key(7)), (minor, Key(9, minor=True))):
-        assert find_key(n._replace(pitch=n.pitch + shift) for n in notes) == key.transposed(shift)
+        assert find_key([n._replace(pitch=n.pitch + shift) for n in notes]) == key.transposed(shift)
 
 
 def test_notes_are_spelt_for_the_key():

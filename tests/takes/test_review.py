@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sideman.music.keys import Key
-from sideman.takes.advice import advise, changes, note_name
+from sideman.takes.advice import advise, changes
 from sideman.takes.reference import Reference
 from sideman.takes.review import review
 from tests.takes.playing import fumbled, in_bars, one_after_another, play, shaken, study
@@ -71,7 +71,7 @@ def test_held_notes_allow_for_the_pedal():
 def test_advice_names_the_bar_and_the_note():
     slip = next(note for note in in_bars(STUDY, 7, 7) if note.pitch >= 60)
     take = play([note._replace(pitch=note.pitch + 1) if note == slip else note for note in NOTES])
-    names = (note_name(pitch, Key(0)) for pitch in (slip.pitch + 1, slip.pitch))
+    names = (Key(0).note_name(pitch) for pitch in (slip.pitch + 1, slip.pitch))
     assert "Practise bar 7: 1 wrong note ({} for {}).".format(*names) in said(take)
 
 
@@ -109,4 +109,4 @@ def test_a_short_take_has_its_notes_checked_but_no_mark():
 
 
 def test_notes_are_named_for_the_key():
-    assert [note_name(pitch, Key(3, minor=True)) for pitch in (60, 70, 71)] == ["C4", "B♭4", "C♭5"]
+    assert [Key(3, minor=True).note_name(pitch) for pitch in (60, 70, 71)] == ["C4", "B♭4", "C♭5"]

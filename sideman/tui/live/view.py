@@ -9,7 +9,6 @@ from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
 from sideman.music.keys import Key
-from sideman.takes.advice import note_name
 from sideman.tui.drawing import Hint
 from sideman.tui.link import Link, State
 from sideman.tui.live import panels
@@ -118,7 +117,7 @@ class LiveView(View):
             self._now.show(panels.Sign(now, "accent", _next_step(state)))
         chart = state["mode"] == "chart" and state["chart"]
         spelling = Key.parse(state["key"] or "C")
-        held = " ".join(note_name(pitch, spelling) for pitch in state["keys"])
+        held = " ".join(spelling.note_name(pitch) for pitch in state["keys"])
         self._now.caption(dotted(("Now", chart and chart["title"])), held and f"keys: {held}")
         self._next.show(panels.Sign(coming, "cool"))
         self._pulse.show(panels.Time.of(state))

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
 from sideman.songs.export import unused
+from sideman.suffixes import MIDI_SUFFIXES, SCORE_SUFFIXES
 from sideman.tui.browser import (
-    MIDI_FILES,
-    MUSIC_FILES,
     PLAYED_FILES,
     Browser,
     typed_path,
@@ -52,7 +51,7 @@ def _style(view: "TakesView") -> Dialog:
 def _reference(view: "TakesView") -> Dialog:
     take, other = view.take, view.rival
     refer = partial(view.keeper.set_reference, take)
-    browse = partial(Browser, "The written music", "MIDI or MusicXML.", MUSIC_FILES, refer)
+    browse = partial(Browser, "The written music", "MIDI or MusicXML.", SCORE_SUFFIXES, refer)
     choices = [Choice("A file", "a score, or someone's playing of it", browse)]
     if other:
         choices.append(Choice("The other take", title(other), partial(refer, other)))
@@ -65,7 +64,7 @@ def _export(view: "TakesView") -> Dialog:
     take = view.take
 
     def accept(text: str) -> Outcome:
-        if (path := typed_path(text)).suffix.lower() not in MIDI_FILES:
+        if (path := typed_path(text)).suffix.lower() not in MIDI_SUFFIXES:
             raise SidemanError("end the name with .mid")
         return unless_it_exists(path, partial(view.keeper.export, take, path))
 

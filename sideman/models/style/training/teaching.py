@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sideman.audio.decoding import AUDIO_SUFFIXES, is_audio
+from sideman.audio.decoding import is_audio
 from sideman.errors import SidemanError, describe
 from sideman.models.style.audio_frames import audio_passages
 from sideman.models.style.model import OTHER, StyleModel
@@ -24,10 +24,11 @@ from sideman.models.style.training.variation import varied_passage
 from sideman.models.style.verdict import UNSURE
 from sideman.music.reading import read_piece
 from sideman.storage import write_atomically
+from sideman.suffixes import MUSIC_SUFFIXES, UNDECODED_SUFFIXES
 
 MIN_FILES = 3
 FOLDS = 3
-_SUFFIXES = AUDIO_SUFFIXES | {".mid", ".midi", ".kar", ".rmi", ".musicxml", ".mxl", ".xml"}
+_SUFFIXES = (*MUSIC_SUFFIXES, *UNDECODED_SUFFIXES)
 _CLIPS_A_FILE = 8
 _RECIPE = Recipe(units=(96, 48), pretraining_steps=100, tuning_steps=300, hmm_clips=30)
 
