@@ -11,7 +11,7 @@ from sideman.errors import SidemanError
 from sideman.music.chords import ChordSpan
 from sideman.music.keys import Key
 from sideman.music.meter import Meter, MeterMap
-from sideman.music.notes import Control, Note, Track
+from sideman.music.notes import PITCH_BEND, PRESSURE, Control, Note, Track
 from sideman.music.sections import Marker, Section
 from sideman.music.symbols import parse_symbol, symbol
 from sideman.music.tempo import TempoMap
@@ -20,7 +20,8 @@ from sideman.songs.song import Song
 from sideman.storage import MEGABYTE, read_limited, write_atomically
 
 SUFFIX = ".sideman"
-FORMAT, VERSION = "sideman song", 1
+# Version 2 may have pitch bend and pressure among the controls.
+FORMAT, VERSION = "sideman song", 2
 MAX_SONG_MB = 64
 _FURTHEST = 1e7
 
@@ -161,13 +162,19 @@ def _chords(saved: list[Any]) -> tuple[ChordSpan, ...]:
 
 def _track(saved: Fields) -> Track:
     notes = [Note(_at(a), _at(b), _byte(p), _byte(v)) for a, b, p, v in saved["notes"]]
+    controls = [_control(at, number, value) for at, number, value in saved["controls"]]
     return Track(
         name=_text(saved["name"]),
         notes=tuple(sorted(notes, key=lambda note: note.start)),
         channel=_whole(saved["channel"], 0, 15),
         program=saved["program"] and _byte(saved["program"]),
-        controls=tuple(Control(_at(at), _byte(n), _byte(v)) for at, n, v in saved["controls"]),
+        controls=tuple(sorted(controls, key=lambda control: control.start)),
     )
+
+
+def _control(start: object, number: object, value: object) -> Control:
+    most = 0x3FFF if number == PITCH_BEND else 127
+    return Control(_at(start), _whole(number, 0, PRESSURE), _whole(value, 0, most))
 
 
 def _meter(text: str) -> Meter:

@@ -57,7 +57,8 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
     """Harmonise the piece's melody; with `follow`, as the live band would have."""
     track = choose_track(piece, brief.track)
     gridded = on_the_beat(piece, track, bpm=brief.bpm, meter=brief.meter, free=brief.free)
-    melody = melody_of(gridded, gridded.tracks[track])
+    played = gridded.tracks[track]
+    melody = melody_of(gridded, played)
     melody = replace(melody, sections=on_bar_lines(melody.sections, melody.bars))
     key, fixed = brief.key, merged(gridded.chords) if brief.keep_chords else ()
     if brief.chart:
@@ -88,7 +89,7 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
         repeats=first_of_each(harmony.repeats),
         chords=merged(harmony.chords),
         keys=tuple(dict(harmony.keys).items()),
-        played=gridded.tracks[track],
+        played=replace(played, controls=tuple(played.controls)),
         tempo=melody.tempo,
         meters=melody.meters,
         markers=tuple(marker for marker in gridded.markers if not section_name(marker.text)),

@@ -146,6 +146,6 @@ def test_a_damaged_song_file_is_refused_in_one_line(song, tmp_path, field, value
 
 
 def test_a_song_from_a_newer_sideman_is_refused(tmp_path):
-    (tmp_path / "song.json").write_text('{"format": "sideman song", "version": 2}')
+    (tmp_path / "song.json").write_text('{"format": "sideman song", "version": 3}')
     with pytest.raises(SidemanError, match="newer"):
         open_song(tmp_path / "song.json")
