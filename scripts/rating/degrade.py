@@ -6,7 +6,7 @@ Notes are rows of onset, end, pitch, velocity and place in the score (NaN for no
 import numpy as np
 
 from sideman.models.rating import Marks
-from sideman.models.rating.touch import chord_indices, medians
+from sideman.music.touch import chord_indices, medians
 
 ONSET, END, PITCH, VELOCITY, START = range(5)
 

@@ -13,8 +13,8 @@ from scripts.rating.degrade import END, ONSET, PITCH, START, degrade, vary
 from scripts.rating.primer import primer
 from sideman.models.rating import WINDOW_FRAMES, is_too_short
 from sideman.models.rating.frames import frames
-from sideman.models.rating.touch import chord_indices
 from sideman.music.performance import Performance
+from sideman.music.touch import chord_indices
 from sideman.takes.comparison import compare
 from sideman.takes.reference import Reference
 

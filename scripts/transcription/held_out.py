@@ -14,12 +14,12 @@ import soxr
 
 from scripts.rating import corpora
 from scripts.transcription import pianos, pieces, rooms
-from sideman.models.rating.touch import pedal_lifts_s
 from sideman.models.transcription import Heard
 from sideman.models.transcription.spectrogram import KEYS, LOWEST_KEY, RATE_HZ
 from sideman.music.performance import Performance
 from sideman.music.piece import Piece
 from sideman.music.reading import read_piece
+from sideman.music.touch import pedal_lifts_s
 from sideman.takes.comparison import compare
 from sideman.takes.reference import Reference
 

@@ -14,7 +14,6 @@ import soxr
 
 from scripts.transcription import pieces, rooms
 from scripts.transcription.pianos import TONE, VELOCITIES, Piano, any_piano
-from sideman.models.rating.touch import pedal_lifts_s
 from sideman.models.transcription.spectrogram import (
     FRAME_S,
     HOP,
@@ -25,6 +24,7 @@ from sideman.models.transcription.spectrogram import (
     spectrogram,
 )
 from sideman.music.performance import Performance
+from sideman.music.touch import pedal_lifts_s
 
 CLIP_FRAMES, CLIPS = 512, 50
 CLIP_S = CLIP_FRAMES * FRAME_S

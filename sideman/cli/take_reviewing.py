@@ -9,7 +9,7 @@ from sideman.cli.listening import progress_bar
 from sideman.cli.score import marks_text, review_fields, show_review
 from sideman.cli.take_keeping import show_takes, take_fields, warn
 from sideman.errors import SidemanError, describe
-from sideman.takes import exchange, hearing, practice, progress
+from sideman.takes import exchange, practice, progress, replay
 from sideman.takes.advice import changes
 from sideman.takes.library import Library, Problem
 from sideman.takes.take import Take
@@ -98,8 +98,8 @@ def play(library: Library, args: Namespace) -> None:
     from sideman.audio import playback
 
     (take,) = library.find(args.takes or "last")
-    piece = hearing.with_band(library.piece(take)) if args.band else library.piece(take)
-    start_s = hearing.start_s(library, take, args.bar)
+    piece = replay.with_band(library.piece(take)) if args.band else library.piece(take)
+    start_s = replay.start_s(library, take, args.bar)
     show_takes(library, [take], args)
     playback.play(piece, start_s)
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sideman.models.rating.touch import medians
 from sideman.music.performance import Performance
+from sideman.music.touch import medians
 from sideman.takes.following import follow
 from sideman.takes.reference import Reference
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sideman.models.rating.touch import medians
+from sideman.music.touch import medians
 from sideman.takes.comparison import Comparison
 from sideman.takes.reference import Reference
 

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sideman.models.rating.frames import Faults
-from sideman.models.rating.touch import medians
 from sideman.music.performance import Performance
+from sideman.music.touch import medians
 from sideman.takes.alignment import Alignment, align
 from sideman.takes.reference import Reference
 from sideman.takes.timing import Timing, measure_timing

@@ -11,8 +11,8 @@ from sideman.music.midi_writer import midi_bytes
 from sideman.music.performance import Performance
 from sideman.music.reading import MAX_MIDI_MB
 from sideman.storage import read_limited, write_atomically
+from sideman.takes.doubts import pack_doubts
 from sideman.takes.library import Library, Problem
-from sideman.takes.listening import pack_doubts
 from sideman.takes.locks import locked
 from sideman.takes.take import NewerTakeError, Take, new_id, sidecar_bytes
 

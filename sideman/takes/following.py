@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from sideman.models.rating.touch import around
 from sideman.music.performance import Performance
+from sideman.music.touch import around
 from sideman.takes.reference import Reference
 
 # From the furthest step forward, which one hand alone may need, to the furthest back.

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sideman.models.rating.touch import chord_indices
 from sideman.music.performance import Performance
+from sideman.music.touch import chord_indices
 from sideman.takes.comparison import compare
 from sideman.takes.reference import Reference
 from sideman.takes.take import Take

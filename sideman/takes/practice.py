@@ -14,8 +14,8 @@ from sideman.models.transcription import Heard
 from sideman.music.performance import Performance
 from sideman.music.reading import read_piece
 from sideman.storage import write_atomically
+from sideman.takes.doubts import with_doubts
 from sideman.takes.library import Library, Problem
-from sideman.takes.listening import with_doubts
 from sideman.takes.passages import is_same_passage, likely_passages, sketch
 from sideman.takes.progress import passage_of
 from sideman.takes.reference import Reference

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sideman.models.rating.touch import chord_indices, medians
 from sideman.music.performance import Performance
+from sideman.music.touch import chord_indices, medians
 
 _STRETCH_CHORDS = 16
 _BIN = 0.01

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from sideman.errors import SidemanError
-from sideman.models.rating.touch import chord_indices
 from sideman.music.meter import Bar
 from sideman.music.performance import Performance
 from sideman.music.piece import Piece
+from sideman.music.touch import chord_indices
 
 # Notes that begin within this of each other are heard as one chord.
 _TOGETHER_S = 0.03

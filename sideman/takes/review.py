@@ -12,8 +12,8 @@ from sideman.models.transcription import Heard
 from sideman.music.performance import Performance
 from sideman.takes.bars import BarReview, review_bars
 from sideman.takes.comparison import SAME_PIECE, Comparison, compare
+from sideman.takes.doubts import with_reference
 from sideman.takes.grading import grade_of
-from sideman.takes.listening import with_reference
 from sideman.takes.reference import Reference
 
 

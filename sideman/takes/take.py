@@ -19,7 +19,7 @@ class Take(NamedTuple):
     """`bpm` is None for free playing. `style` is the tagger's and `own_style` the user's.
     `passage` is the id of the first take of the same music, and `sketch` finds such takes.
     `accuracy` is the share of right notes against `reference`, a file in the library.
-    `doubts` is None unless the take was heard in a recording: see `listening.pack_doubts`."""
+    `doubts` is None unless the take was heard in a recording: see `doubts.pack_doubts`."""
 
     id: str
     played_at: str

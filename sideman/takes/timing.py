@@ -9,8 +9,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from sideman.models.rating.touch import around, medians, pedal_lifts_s
 from sideman.music.performance import Performance
+from sideman.music.touch import around, medians, pedal_lifts_s
 from sideman.takes.alignment import Alignment
 from sideman.takes.reference import Reference
 

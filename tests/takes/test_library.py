@@ -9,7 +9,7 @@ from sideman.music.chords import Chord, ChordSpan
 from sideman.music.notes import Note, Track
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
-from sideman.takes import hearing
+from sideman.takes import replay
 from sideman.takes.exchange import export_take, import_take, repair
 from sideman.takes.library import Library
 from sideman.takes.practice import correct_style, review_pending, set_reference
@@ -138,7 +138,7 @@ def test_a_reference_serves_the_whole_passage_and_later_takes(library, add, tmp_
     add("second")
     first, second = review_pending(library)
     assert first.accuracy < second.accuracy == 1
-    assert hearing.start_s(library, second, bar=5) == pytest.approx(1 + 0.6 * 16, abs=0.1)
+    assert replay.start_s(library, second, bar=5) == pytest.approx(1 + 0.6 * 16, abs=0.1)
 
 
 def test_a_corrected_tag_outlasts_a_review(library, add):
@@ -153,5 +153,5 @@ def test_a_corrected_tag_outlasts_a_review(library, add):
 def test_the_bands_chords_come_back_from_the_markers():
     markers = (Marker(0, "G:maj"), Marker(1, "Verse"), Marker(2, "N"))
     piece = Piece((Track("Take", (Note(0, 4, 71),)),), markers=markers)
-    assert hearing.band_chords(piece) == (ChordSpan(0, 2, Chord(7)), ChordSpan(2, 4, None))
-    assert {note.pitch % 12 for note in hearing.with_band(piece).tracks[1].notes} == {7, 11, 2}
+    assert replay.band_chords(piece) == (ChordSpan(0, 2, Chord(7)), ChordSpan(2, 4, None))
+    assert {note.pitch % 12 for note in replay.with_band(piece).tracks[1].notes} == {7, 11, 2}

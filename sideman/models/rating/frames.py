@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sideman.models.rating.rubato import straightened
-from sideman.models.rating.touch import around, chord_indices, pedal_lifts_s
 from sideman.music.performance import Performance
+from sideman.music.touch import around, chord_indices, pedal_lifts_s
 
 KEYS = 88
 HEARD_CUES = (

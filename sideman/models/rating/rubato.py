@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from sideman.models.rating.touch import around, chord_indices, medians
 from sideman.music.performance import Performance
+from sideman.music.touch import around, chord_indices, medians
 
 _TEMPI = np.linspace(-0.6, 0.6, 61)
 _VALUES = np.log([1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 1 / 3, 2 / 3, 3 / 2, 3, 6])

@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from sideman.models.rating.touch import around
 from sideman.models.transcription.heard import Heard, note_rows
 from sideman.models.transcription.pitch import FRAME_S, contour
 from sideman.models.transcription.tuning import cents_of
+from sideman.music.touch import around
 
 _ROUGHEST, _QUIETEST_DB, _RANGE_DB = 0.3, -80, 30
 _SHORTEST_FRAMES = 7

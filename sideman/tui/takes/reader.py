@@ -35,11 +35,11 @@ class Studied(Message):
 
 
 def _sound(study: "Study", at_s: float, with_band: bool) -> Sound:
-    from sideman.takes import hearing
+    from sideman.takes import replay
 
     piece, end_s = study.piece, study.visits[-1].end_s
     with suppress(SidemanError):
-        piece = hearing.with_band(piece) if with_band else piece
+        piece = replay.with_band(piece) if with_band else piece
     return Sound(piece, at_s, lambda seconds: seconds + _LEAD_IN_S if seconds < end_s else None)
 
 

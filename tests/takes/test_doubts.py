@@ -4,7 +4,7 @@ import pytest
 from sideman.errors import SidemanError
 from sideman.models.transcription import Heard
 from sideman.models.transcription.piano import hear_piano
-from sideman.takes.listening import pack_doubts, with_doubts
+from sideman.takes.doubts import pack_doubts, with_doubts
 from sideman.takes.reference import Reference
 from sideman.takes.review import review
 from tests.models.transcription.sounds import sound_of
