@@ -10,3 +10,9 @@ def describe(error: SidemanError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror[0].lower() + error.strerror[1:]
     return str(error)
+
+
+def complaint(error: SidemanError | OSError) -> str:
+    """The cause, after the name of the file if the system gave one."""
+    where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+    return where + describe(error)

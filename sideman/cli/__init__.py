@@ -10,7 +10,7 @@ import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
 
-from sideman.errors import SidemanError, describe
+from sideman.errors import SidemanError, complaint
 from sideman.text import printable
 
 COMMANDS = {
@@ -52,8 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (SidemanError, OSError) as error:
-        where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-        print(printable(f"sideman: {where}{describe(error)}"), file=sys.stderr)
+        print(printable(f"sideman: {complaint(error)}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

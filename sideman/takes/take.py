@@ -51,6 +51,10 @@ class Take(NamedTuple):
         return self.id[-6:]
 
     @property
+    def title(self) -> str:
+        return self.name or f"Take {self.short_id}"
+
+    @property
     def when(self) -> datetime:
         return datetime.fromisoformat(self.played_at)
 

@@ -12,7 +12,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Input
 
-from sideman.errors import SidemanError
+from sideman.errors import SidemanError, complaint
 from sideman.songs.document import SUFFIX
 from sideman.tui import inks
 from sideman.tui.chrome import VIEWS, KeyBar, Masthead, News, Standing, chips, key_name
@@ -28,7 +28,6 @@ from sideman.tui.memory import Memory
 from sideman.tui.piano import TypingPiano
 from sideman.tui.player import Speaker, sound_device
 from sideman.tui.takes.view import Harmonise, TakesView
-from sideman.tui.text import complaint
 from sideman.tui.view import TALL, WIDE, View, key
 from sideman.tui.welcome import Welcome
 

@@ -13,9 +13,9 @@ from textual.events import Click
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, OptionList, Static
 
-from sideman.errors import SidemanError
+from sideman.errors import SidemanError, complaint
 from sideman.text import printable
-from sideman.tui.text import complaint, plain, sentence
+from sideman.tui.text import plain, sentence
 
 # What an answer does. It may give a further question.
 Outcome = Screen | None

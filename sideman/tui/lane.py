@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from textual.message import Message
 from textual.message_pump import MessagePump
 
-from sideman.errors import SidemanError
-from sideman.tui.text import complaint
+from sideman.errors import SidemanError, complaint
 
 Job = Callable[[], Message | None]
 

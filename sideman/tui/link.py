@@ -13,10 +13,9 @@ from textual.message_pump import MessagePump
 
 from sideman.bridge import endpoint
 from sideman.bridge.client import Client, NotRunning, start_daemon
-from sideman.errors import SidemanError
+from sideman.errors import SidemanError, complaint
 from sideman.takes.take import Take
 from sideman.tui.lane import Lane, Said
-from sideman.tui.text import complaint
 
 State = dict[str, Any]
 

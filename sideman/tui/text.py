@@ -6,7 +6,6 @@ from pathlib import Path
 from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
-from sideman.errors import SidemanError, describe
 from sideman.text import printable
 
 
@@ -42,8 +41,3 @@ def short_path(path: Path) -> str:
     if path.is_relative_to(Path.cwd()):
         return str(path.relative_to(Path.cwd()))
     return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
-
-
-def complaint(error: SidemanError | OSError) -> str:
-    where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
-    return where + describe(error)

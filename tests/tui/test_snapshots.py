@@ -9,10 +9,10 @@ from scripts.tui import material
 from sideman.bridge.settings import Settings
 from sideman.music.symbols import parse_symbol
 from sideman.songs import edits, suggesting
+from sideman.takes import study
 from sideman.takes.comparison import MissedNote, PlayedNote
 from sideman.takes.library import Library
 from sideman.tui.link import Changed
-from sideman.tui.takes import study
 from tests.tui.musician import saved_song, studio
 
 pytestmark = [

@@ -15,7 +15,7 @@ from sideman.tui.text import gauge
 
 if TYPE_CHECKING:
     from sideman.takes.comparison import PlayedNote
-    from sideman.tui.takes.study import Study, Visit
+    from sideman.takes.study import Study, Visit
 
 _COLUMNS_A_BAR, _GAUGE = 18, 6
 _MISSED_S = 0.25

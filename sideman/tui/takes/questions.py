@@ -15,7 +15,7 @@ from sideman.tui.browser import (
     unless_it_exists,
 )
 from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
-from sideman.tui.takes.shelf import COLUMNS, title
+from sideman.tui.takes.shelf import COLUMNS
 from sideman.tui.text import short_path
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def _reference(view: "TakesView") -> Dialog:
     browse = partial(Browser, "The written music", "MIDI or MusicXML.", SCORE_SUFFIXES, refer)
     choices = [Choice("A file", "a score, or someone's playing of it", browse)]
     if other:
-        choices.append(Choice("The other take", title(other), partial(refer, other)))
+        choices.append(Choice("The other take", other.title, partial(refer, other)))
     if take.reference:
         choices.append(Choice("None", f"in place of {take.reference}", partial(refer, None)))
     return Pick("Reference", choices, "Every take of this passage is compared with it.")
@@ -69,7 +69,7 @@ def _export(view: "TakesView") -> Dialog:
         return unless_it_exists(path, partial(view.keeper.export, take, path))
 
     (suggestion,) = unused(Path.cwd() / f"take-{take.short_id}.mid")
-    return Ask(f"Export {title(take)}", "Write it to:", accept, short_path(suggestion))
+    return Ask(f"Export {take.title}", "Write it to:", accept, short_path(suggestion))
 
 
 def _import(view: "TakesView") -> Dialog:

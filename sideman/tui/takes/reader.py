@@ -17,7 +17,7 @@ from sideman.tui.player import Player, Sound
 from sideman.tui.takes.panels import Passing
 
 if TYPE_CHECKING:
-    from sideman.tui.takes.study import Study
+    from sideman.takes.study import Study
 
 # No review is begun for the takes that a held arrow key passes over.
 _SETTLE_S = 0.08
@@ -80,7 +80,7 @@ class Reader:
     def _study(
         self, turn: int, take: Take, rival: Take | None, place: tuple["Study", float] | None
     ) -> Studied:
-        from sideman.tui.takes.study import study
+        from sideman.takes.study import study
 
         try:
             found = study(self._library, take, rival)

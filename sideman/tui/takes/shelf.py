@@ -28,12 +28,8 @@ def _mark(heading: str, field: str) -> Column:
     return Column(heading, len(heading), cell, lambda take: getattr(take, field))
 
 
-def title(take: Take) -> str:
-    return take.name or f"Take {take.short_id}"
-
-
 def _name(take: Take) -> str:
-    return title(take) + " (recovered)" * take.recovered
+    return take.title + " (recovered)" * take.recovered
 
 
 def _style(take: Take) -> str:

@@ -18,7 +18,7 @@ from sideman.tui.takes.keeper import Keeper, Kept, Listed
 from sideman.tui.takes.panels import Progress, TakeRoll
 from sideman.tui.takes.questions import QUESTIONS
 from sideman.tui.takes.reader import Reader, Studied
-from sideman.tui.takes.shelf import Shelf, title
+from sideman.tui.takes.shelf import Shelf
 from sideman.tui.takes.table import Rows, TakeTable
 from sideman.tui.text import dotted, plain, stacked
 from sideman.tui.view import TALL, View
@@ -106,7 +106,7 @@ class TakesView(View):
     def _draw_take(self, take: Take | None) -> None:
         study = self.reader.passing.study if take else None
         self._roll.show(self.reader.passing if take else None)
-        self._roll.caption(title(take) if take else "", keys.LEGEND * bool(study and study.guided))
+        self._roll.caption(take.title if take else "", keys.LEGEND * bool(study and study.guided))
         passage = self.shelf.passage(take) if take else None
         self._progress.show((passage, take.id) if passage and take else None)
         best = passage and passage.best
@@ -196,7 +196,7 @@ class TakesView(View):
     def action_rival(self) -> None:
         self._rival = None if self._rival == self.take.id else self.take.id
         if self._rival:
-            self.say(f"Choose another take; x then switches between it and {title(self.take)}.")
+            self.say(f"Choose another take; x then switches between it and {self.take.title}.")
         self.redraw()
 
     def action_switch(self) -> None:
@@ -251,7 +251,7 @@ class TakesView(View):
         self.reader.stop()
         self.keeper.delete(take)
         self.shelf.remove(take)
-        self.say(f"{title(take)} is in the trash; u brings it back.")
+        self.say(f"{take.title} is in the trash; u brings it back.")
         self.redraw()
 
     def action_restore(self) -> None:

@@ -1,4 +1,4 @@
-"""One take laid out in seconds for the roll, and the same place in another take."""
+"""One take laid out in seconds by its bars, and the same place in another take."""
 
 from bisect import bisect_right
 from contextlib import suppress
@@ -20,7 +20,6 @@ from sideman.takes.reference import Reference
 from sideman.takes.review import Review
 from sideman.takes.take import Take
 from sideman.text import clock
-from sideman.tui.takes.shelf import title
 
 # The last note of a bar may come this long after the first of the next, and not be a going back.
 _OVERLAP_S = 0.25
@@ -97,7 +96,7 @@ def study(library: Library, take: Take, rival: Take | None = None) -> Study:
                 if alike
                 else review_both(library, rival, take)
             )
-            advice += [f"Against “{title(rival)}”. {line}" for line in changes(*both)]
+            advice += [f"Against “{rival.title}”. {line}" for line in changes(*both)]
     if result.comparison and result.bars:
         notes, missed = result.comparison.notes(), result.comparison.missed_notes()
         return Study(take, piece, notes, missed, _visits(notes, result.bars), advice, True)
