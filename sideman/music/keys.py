@@ -10,7 +10,7 @@ from sideman.errors import SidemanError
 from sideman.music.notes import Note
 
 _FIFTHS = "FCGDAEB"
-_NATURALS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+NATURALS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 
 # Shares of the scale's degrees in the Kostka-Payne excerpts (Temperley, Music and Probability).
 _MAJOR_PROFILE = (0.748, 0.06, 0.488, 0.082, 0.67, 0.46, 0.096, 0.715, 0.104, 0.366, 0.057, 0.4)
@@ -24,7 +24,7 @@ _LOG_PROFILES = [
 def pitch_class(name: str) -> int:
     """Of a letter with any accidentals: `Bb`, `F♯`."""
     raised = sum(sign in "#♯" for sign in name[1:]) - sum(sign in "b♭" for sign in name[1:])
-    return (_NATURALS[name[0].upper()] + raised) % 12
+    return (NATURALS[name[0].upper()] + raised) % 12
 
 
 def in_ascii(name: str) -> str:

@@ -6,13 +6,16 @@ walk is all there is to reading a file, so it is done here once.
 """
 
 import struct
+from array import array
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
 from sideman.errors import SidemanError
+from sideman.music.notes import PITCH_BEND, PRESSURE
 
 MAX_NOTES = 1_000_000
-END_OF_TRACK = 0x2F
+_END_OF_TRACK = 0x2F
+_NOTE_ON, _KEY_PRESSURE, _PROGRAM, _CHANNEL_PRESSURE, _BEND = 0x90, 0xA0, 0xC0, 0xD0, 0xE0
 _CUT_SHORT = "the MIDI file is cut short"
 _DAMAGED = "the MIDI file is damaged: a track holds bytes that are no MIDI event"
 # Data bytes of the system common messages; the other system messages have none.
@@ -21,13 +24,14 @@ _SYSTEM_LENGTHS = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 
 @dataclass
 class TrackEvents:
-    """By channel: notes as [on, off, pitch, velocity], controls as (tick, number, value), and the
-    first program. Meta events are (tick, type, payload)."""
+    """By channel: notes as [on, off, pitch, velocity], and the first program. Meta events are
+    (tick, type, payload). Controls may run to millions, so each of their fields is an array."""
 
     notes: dict[int, list[list[int]]] = field(default_factory=lambda: defaultdict(list))
-    controls: dict[int, list[tuple[int, int, int]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    control_ticks: array = field(default_factory=lambda: array("q"))
+    control_channels: bytearray = field(default_factory=bytearray)
+    control_numbers: bytearray = field(default_factory=bytearray)
+    control_values: array = field(default_factory=lambda: array("H"))
     programs: dict[int, int] = field(default_factory=dict)
     metas: list[tuple[int, int, bytes]] = field(default_factory=list)
     end_tick: int = 0
@@ -76,13 +80,14 @@ def _read_track(chunk: bytes, tick: int, room: int) -> TrackEvents:
     track = TrackEvents()
     held: dict[int, deque[list[int]]] = defaultdict(deque)
     at = running = 0
-    while at < len(chunk):
+    size = len(chunk)
+    while at < size:
         delta, at = (chunk[at], at + 1) if chunk[at] < 0x80 else _variable_length(chunk, at)
         tick += delta
         status = chunk[at]
         if status >= 0xF0:
             at = _read_system_event(chunk, at, tick, track)
-            if status == 0xFF and track.metas[-1][1] == END_OF_TRACK:
+            if status == 0xFF and track.metas[-1][1] == _END_OF_TRACK:
                 break
             continue
         if status >= 0x80:
@@ -90,25 +95,29 @@ def _read_track(chunk: bytes, tick: int, room: int) -> TrackEvents:
         elif not running:
             raise SidemanError(_DAMAGED)
         kind, channel, first = running & 0xF0, running & 0x0F, chunk[at] & 0x7F
-        if kind in (0xC0, 0xD0):
-            at += 1
-            if kind == 0xC0:
-                track.programs.setdefault(channel, first)
-            continue
-        second = min(chunk[at + 1], 127)
-        at += 2
-        if kind == 0x90 and second:
+        if _PROGRAM <= kind <= _CHANNEL_PRESSURE:
+            second, at = first, at + 1
+        else:
+            second, at = chunk[at + 1] if chunk[at + 1] < 0x80 else 127, at + 2
+        if kind == _NOTE_ON and second:
             room -= 1
             if room < 0:
                 raise SidemanError(f"the file is over the limit of {MAX_NOTES:,} notes")
             note = [tick, tick, first, second]
             track.notes[channel].append(note)
             held[channel << 7 | first].append(note)
-        elif kind <= 0x90:
+        elif kind <= _NOTE_ON:
             if sounding := held[channel << 7 | first]:
                 sounding.popleft()[1] = tick
-        elif kind == 0xB0:
-            track.controls[channel].append((tick, first, second))
+        elif kind == _PROGRAM:
+            track.programs.setdefault(channel, first)
+        elif kind != _KEY_PRESSURE:
+            if kind == _BEND:
+                first, second = PITCH_BEND, second << 7 | first
+            track.control_ticks.append(tick)
+            track.control_channels.append(channel)
+            track.control_numbers.append(PRESSURE if kind == _CHANNEL_PRESSURE else first)
+            track.control_values.append(second)
     for sounding in held.values():
         for note in sounding:
             note[1] = tick

@@ -1,11 +1,12 @@
 """From a MIDI file's events to a piece: tracks, tempo, metre and markers."""
 
+from array import array
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import compress, pairwise, product
 
 from sideman.music.meter import Meter, MeterMap
 from sideman.music.midi_events import TrackEvents, read_events
-from sideman.music.notes import DRUM_CHANNEL, Control, Note, Track
+from sideman.music.notes import DRUM_CHANNEL, PITCH_BEND, PRESSURE, Note, PackedControls, Track
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
 from sideman.music.tempo import DEFAULT_BPM, TempoMap
@@ -13,6 +14,7 @@ from sideman.music.tempo import DEFAULT_BPM, TempoMap
 _TRACK_NAME, _MARKER, _CUE, _TEMPO, _TIME_SIGNATURE = 0x03, 0x06, 0x07, 0x51, 0x58
 # Registered parameter 6 is the MPE Configuration Message.
 _MPE_CONFIGURATION = (100, 6)
+_PEDALS = range(64, 68)
 
 BeatsAt = Callable[[int], float]
 
@@ -57,7 +59,7 @@ def _timecode(division: int, tempi: list[tuple[int, float]]) -> BeatsAt:
         start, last_bpm = changes[-1]
         changes.append((start + (tick - before) / ticks_per_s * last_bpm / 60, bpm))
     tempo = TempoMap.from_events(changes)
-    return lambda tick: round(float(tempo.beats_at(tick / ticks_per_s)), 9)
+    return lambda tick: round(tempo.beats_at(tick / ticks_per_s), 9)
 
 
 def _text(payload: bytes) -> str:
@@ -78,13 +80,7 @@ def _tracks(chunk: TrackEvents, beats_at: BeatsAt) -> list[Track]:
     for group in groups:
         notes = sorted(note for channel in group for note in chunk.notes[channel])
         # A pedal may be sent on a channel with no notes, such as MPE's master channel.
-        heard = chunk.controls if group is groups[0] else group
-        controls = [
-            Control(beats_at(tick), number, value)
-            for channel in heard
-            if channel in group or not chunk.notes.get(channel)
-            for tick, number, value in chunk.controls[channel]
-        ]
+        spare = [channel for channel in range(16) if not chunk.notes.get(channel)]
         if notes:
             tracks.append(
                 Track(
@@ -92,17 +88,33 @@ def _tracks(chunk: TrackEvents, beats_at: BeatsAt) -> list[Track]:
                     notes=tuple(Note(beats_at(a), beats_at(b), p, v) for a, b, p, v in notes),
                     channel=group[0],
                     program=chunk.programs.get(group[0]),
-                    controls=tuple(sorted(controls, key=lambda control: control.start)),
+                    controls=_controls(chunk, group, spare if group is groups[0] else [], beats_at),
                 )
             )
     return tracks
+
+
+def _controls(
+    chunk: TrackEvents, channels: list[int], spare: list[int], beats_at: BeatsAt
+) -> PackedControls:
+    """The moves on `channels`, and the pedals on `spare` ones. Where notes rotate over channels,
+    a bend or pressure belongs to one note, which a track can't say."""
+    numbers = range(PRESSURE + 1 if len(channels) == 1 else PITCH_BEND)
+    wanted = {*product(channels, numbers), *product(spare, _PEDALS)}
+    moves = zip(chunk.control_channels, chunk.control_numbers, strict=True)
+    kept = bytes(map(wanted.__contains__, moves))
+    return PackedControls(
+        array("d", map(beats_at, compress(chunk.control_ticks, kept))),
+        bytes(compress(chunk.control_numbers, kept)),
+        array("H", compress(chunk.control_values, kept)),
+    )
 
 
 def _rotates_channels(chunk: TrackEvents, channels: list[int]) -> bool:
     """Whether one player's notes are dealt out over the channels, as MPE controllers do."""
     if len(channels) < 2 or len({chunk.programs.get(channel) for channel in channels}) > 1:
         return False
-    if any(move[1:] == _MPE_CONFIGURATION for moves in chunk.controls.values() for move in moves):
+    if _MPE_CONFIGURATION in zip(chunk.control_numbers, chunk.control_values, strict=True):
         return True
     notes = sorted(
         (on, off, channel) for channel in channels for on, off, *_ in chunk.notes[channel]

@@ -1,7 +1,8 @@
 """Notes and the tracks that hold them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 DRUM_CHANNEL = 9
 SUSTAIN_PEDAL = 64
@@ -24,6 +25,29 @@ class Control(NamedTuple):
     value: int
 
 
+class PackedControls(Sequence[Control]):
+    """Reads and compares as a tuple of controls, in a tenth of the memory."""
+
+    def __init__(self, starts: Sequence[float], numbers: bytes, values: Sequence[int]) -> None:
+        self._fields = starts, numbers, values
+
+    def __len__(self) -> int:
+        return len(self._fields[0])
+
+    def __iter__(self) -> Iterator[Control]:
+        return map(Control, *self._fields)
+
+    def __getitem__(self, index: Any) -> Any:
+        picked = [field[index] for field in self._fields]
+        return tuple(map(Control, *picked)) if isinstance(index, slice) else Control(*picked)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+
 class Ornament(NamedTuple):
     """A written note with a trill, turn or the like. `sign` is its name in MusicXML."""
 
@@ -41,7 +65,7 @@ class Track:
     notes: tuple[Note, ...]
     channel: int = 0
     program: int | None = None
-    controls: tuple[Control, ...] = ()
+    controls: Sequence[Control] = ()
 
     @property
     def is_drums(self) -> bool:

@@ -14,7 +14,7 @@ from sideman.music.meter import Meter, MeterMap
 from sideman.music.midi_events import MAX_NOTES
 from sideman.music.midi_reader import parse_midi
 from sideman.music.midi_writer import midi_bytes
-from sideman.music.notes import Control, Note, Track
+from sideman.music.notes import PITCH_BEND, PRESSURE, Control, Note, Track
 from sideman.music.performance import Performance
 from sideman.music.piece import Piece
 from sideman.music.reading import MAX_MIDI_MB, read_piece
@@ -79,6 +79,23 @@ def test_an_mpe_line_is_one_track_and_a_duet_is_two():
     assert [len(track.notes) for track in parse_midi(smf(line + END)).tracks] == [15]
     duet = "00 903C50 00 913050 60 803C00 00 813000" * 4
     assert [track.channel for track in parse_midi(smf(duet + END)).tracks] == [0, 1]
+
+
+def test_bends_and_pressure_stay_with_their_track():
+    (track,) = parse_midi(smf("00 903C50 30 E00160 00 D020 00 A03C10 30 803C00" + END)).tracks
+    assert track.controls == ((0.5, PITCH_BEND, 0x60 << 7 | 1), (0.5, PRESSURE, 0x20))
+    assert (track.controls[-1].value, track.controls[:1]) == (0x20, (track.controls[0],))
+
+
+def test_an_mpe_line_keeps_its_pedal_but_not_the_bends_of_single_notes():
+    line = "".join(f"00 E{n:X}0050 00 9{n:X}3C50 60 8{n:X}3C00" for n in range(1, 9))
+    (track,) = parse_midi(smf("00 B0407F" + line + END)).tracks
+    assert track.controls == ((0, 64, 127),)
+
+
+def test_the_volume_of_an_unused_channel_does_not_silence_the_tune():
+    (track,) = parse_midi(smf("00 B50700 00 B00764" + TUNE + END, layout=0)).tracks
+    assert track.controls == ((0, 7, 100),)
 
 
 def test_a_file_cut_anywhere_is_refused():
