@@ -4,6 +4,7 @@ import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -17,20 +18,24 @@ _CONTAINER = "META-INF/container.xml"
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
 
 
-def read_score(path: Path) -> Element:
-    """The `score-partwise` element."""
+def read_score(path: Path) -> Iterator[Element]:
+    """The `part-list`, then each `part`. A tree is ten times the size of its text, so each is
+    emptied when the next is asked for."""
     content = read_limited(path, MAX_MUSICXML_MB, "MusicXML file")
     if content.startswith(b"PK"):
         try:
             content = _unpacked(zipfile.ZipFile(io.BytesIO(content)))
         except (*_BAD_ARCHIVE, ValueError) as error:
             raise SidemanError("this compressed file is damaged or cut short") from error
-    score = _parsed(content)
-    if score.tag == "score-timewise":
+    for element in _elements(content):
+        if element.tag in ("part-list", "part"):
+            yield element
+            element.clear()
+    # The root is the last to close.
+    if element.tag == "score-timewise":
         raise SidemanError("this is timewise MusicXML; save it again as the usual, partwise kind")
-    if score.tag != "score-partwise":
-        raise SidemanError(f"this is XML but not MusicXML: it opens with {score.tag[:40]!r}")
-    return score
+    if element.tag != "score-partwise":
+        raise SidemanError(f"this is XML but not MusicXML: it opens with {element.tag[:40]!r}")
 
 
 def _unpacked(archive: zipfile.ZipFile) -> bytes:
@@ -43,8 +48,8 @@ def _unpacked(archive: zipfile.ZipFile) -> bytes:
     # Wikifonia's containers are not well-formed if the title has an apostrophe, so a container
     # is read only when there is a choice to make.
     if len(names) != 1 and _CONTAINER in archive.namelist():
-        listed = _parsed(_member(archive, _CONTAINER)).iterfind(".//rootfile")
-        names = [entry.get("full-path", "") for entry in listed][:1]
+        listed = _elements(_member(archive, _CONTAINER))
+        names = [entry.get("full-path", "") for entry in listed if entry.tag == "rootfile"][:1]
     if len(names) != 1 or names[0] not in archive.namelist():
         raise SidemanError("this is a zip archive, but not a compressed MusicXML file")
     return _member(archive, names[0])
@@ -60,9 +65,11 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(size)
 
 
-def _parsed(content: bytes) -> Element:
+def _elements(content: bytes) -> Iterator[Element]:
+    """Each element as it closes."""
     try:
-        return ElementTree.fromstring(content)
+        for _, element in ElementTree.iterparse(io.BytesIO(content)):
+            yield element
     # The last two are for a declared encoding that the parser lacks.
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise SidemanError(f"this is not MusicXML, or is damaged or cut short: {error}") from error

@@ -17,7 +17,8 @@ from sideman.music.midi_events import MAX_NOTES
 from sideman.music.musicxml_file import read_score
 from sideman.music.musicxml_measures import Measure, read_part
 from sideman.music.musicxml_roadmap import Signs, playing_order
-from sideman.music.notes import DRUM_CHANNEL, Note, Track
+from sideman.music.musicxml_tempo import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.notes import DRUM_CHANNEL, Note, Ornament, Track
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
 from sideman.music.tempo import DEFAULT_BPM, TempoMap
@@ -37,21 +38,20 @@ class _Visit(NamedTuple):
 
 def read_musicxml(path: Path) -> Piece:
     """Reads .musicxml, .xml and .mxl. Each staff is a track. Raises SidemanError or OSError."""
-    score = read_score(path)
-    entries = {entry.get("id"): entry for entry in score.iterfind("part-list/score-part")}
-    elements = score.findall("part")
-    described = [entries.get(part.get("id"), Element("score-part")) for part in elements]
-    count = max((len(part.findall("measure")) for part in elements), default=0)
-    if not count:
+    entries: dict[str | None, Element] = {}
+    parts, described = [], []
+    signs: list[Signs] = []
+    for element in read_score(path):
+        if element.tag == "part-list":
+            entries = {entry.get("id"): entry for entry in element.iterfind("score-part")}
+            continue
+        if len(element) > MAX_BARS:
+            raise SidemanError(f"the music is over the limit of {MAX_BARS:,} bars")
+        described.append(entries.get(element.get("id"), Element("score-part")))
+        parts.append(read_part(element, _drum_keys(described[-1]), signs))
+    if not signs:
         return Piece(())
-    if count > MAX_BARS:
-        raise SidemanError(f"the music is over the limit of {MAX_BARS:,} bars")
-    signs = [Signs() for _ in range(count)]
-    parts = [
-        read_part(part, _drum_keys(entry), signs)
-        for part, entry in zip(elements, described, strict=True)
-    ]
-    columns = [_together([part[i] for part in parts if i < len(part)]) for i in range(count)]
+    columns = [_together([part[i] for part in parts if i < len(part)]) for i in range(len(signs))]
     pickup = columns[0].length < columns[0].meter.length
     order = playing_order(signs, pickup)
     if sum(len(part[i].notes) for part in parts for i in order if i < len(part)) > MAX_NOTES:
@@ -73,6 +73,7 @@ def read_musicxml(path: Path) -> Piece:
         ),
         chords=_chords(next((part for part in parts if any(m.chords for m in part)), []), visits),
         bar_numbers=tuple(number for _, _, number in bars),
+        ornaments=tuple(sorted(sign for part in parts for sign in _ornaments(part, visits))),
     )
 
 
@@ -126,7 +127,9 @@ def _tempo(columns: Sequence[Measure], visits: Sequence[_Visit], pickup: bool) -
     for measure in columns:
         marks = {0.0: bpm}
         for start, value, relative in measure.tempi:
-            marks[start] = bpm = min(max(1e-3, value * bpm if relative else value), 1e5)
+            marks[start] = bpm = min(
+                max(SLOWEST_BPM, value * bpm if relative else value), FASTEST_BPM
+            )
         written.append(marks)
     events = {start + at: bpm for i, start, _ in visits for at, bpm in written[i].items()}
     runs = groupby(sorted(events.items()), key=lambda event: event[1])
@@ -155,6 +158,12 @@ def _staves(part: Sequence[Measure], visits: Sequence[_Visit]) -> dict[int, list
             if tied:
                 ties.append(home)
     return staves
+
+
+def _ornaments(part: Sequence[Measure], visits: Sequence[_Visit]) -> Iterator[Ornament]:
+    for index, origin, _ in visits:
+        for start, end, pitch, sign in part[index].ornaments if index < len(part) else ():
+            yield Ornament(round(origin + start, 9), round(origin + end, 9), pitch, sign)
 
 
 def _tracks(entry: Element, staves: dict[int, list[Note]], channel: int) -> Iterator[Track]:

@@ -249,3 +249,21 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path):
 def test_a_guitar_sounds_an_octave_below_its_part(read):
     down = "<transpose><chromatic>0</chromatic><octave-change>-1</octave-change></transpose>"
     assert timed(read(note("E4"), attributes=down)) == [(0, 4, 52)]
+
+
+def test_ornaments_are_listed_each_time_they_are_played(read):
+    trill = "<notations><ornaments><trill-mark/><accidental-mark/></ornaments></notations>"
+    piece = read(note("C", 2) + note("E", 2, trill) + CLOSE)
+    assert piece.ornaments == ((2, 4, 64, "trill-mark"), (6, 8, 64, "trill-mark"))
+
+
+@pytest.mark.parametrize("pairs", [[("3+2", 8)], [("1", 4), ("3", 8)]])
+def test_an_added_metre_is_its_sum(read, pairs):
+    time = "".join(f"<beats>{beats}</beats><beat-type>{unit}</beat-type>" for beats, unit in pairs)
+    piece = read(note("C"), f"<attributes><time>{time}</time></attributes>" + note("D", 2.5))
+    assert piece.meters.changes[-1] == (4, Meter(5, 8))
+
+
+def test_divisions_may_change_inside_a_measure(read):
+    finer = "<attributes><divisions>24</divisions></attributes>"
+    assert timed(read(note("C", 2) + finer + note("D", 4))) == [(0, 2, 60), (2, 4, 62)]
