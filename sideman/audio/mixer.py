@@ -3,16 +3,20 @@
 Time is counted in frames. Events are given in order, before the block that they fall in.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from sideman.audio.instruments import Tone
-from sideman.music.notes import SUSTAIN_PEDAL
+from sideman.music.notes import PITCH_BEND, SUSTAIN_PEDAL
 
 CEILING = 0.9
 _VOLUME, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 7, 120, 121, 123
 _DEFAULT_VOLUME = 100
+# Registered parameter 0, 0 is the bend's range in semitones. Data entry sets the one last chosen.
+_DATA_ENTRY, _PARAMETER_NUMBERS, _BEND_RANGE = 6, range(98, 102), {100: 0, 101: 0}
+_UNBENT, _USUAL_BEND, _WIDEST_BEND = 0x2000, 2, 48
 # Brings the band at its usual strength to a few decibels under the ceiling.
 _MASTER_GAIN = 1.7
 _RELEASE_S, _DRUM_RING_S = 0.18, 1.3
@@ -29,6 +33,36 @@ class _Voice:
     start: int
     release: int | None = None
     key_down: bool = True
+    # The frames of its tone that bends have gained or lost.
+    ahead: float = 0.0
+
+
+class _Wheel:
+    """One part's pitch bend, as the speed at which its tones are read."""
+
+    def __init__(self) -> None:
+        self._semitones = _USUAL_BEND
+        self._parameter: dict[int, int] = {}
+        self._moves = [(0, 1.0)]
+
+    def control(self, at: int, number: int, value: int) -> None:
+        if number == PITCH_BEND:
+            self._moves.append((at, 2 ** (self._semitones * (value / _UNBENT - 1) / 12)))
+        elif number == _RESET_CONTROLLERS:
+            self._moves.append((at, 1.0))
+        elif number in _PARAMETER_NUMBERS:
+            # 98 and 99 choose a maker's own parameter instead.
+            self._parameter = self._parameter | {number: value} if number in _BEND_RANGE else {}
+        elif number == _DATA_ENTRY and self._parameter == _BEND_RANGE:
+            self._semitones = min(value, _WIDEST_BEND)
+
+    def speeds(self, now: int, count: int) -> np.ndarray | None:
+        """For each frame of the next block; None if the wheel rests throughout."""
+        moves, self._moves = self._moves, self._moves[-1:]
+        if all(speed == 1 for _, speed in moves):
+            return None
+        frames, speeds = np.array(moves).T
+        return speeds[np.searchsorted(frames[1:], np.arange(now, now + count), side="right")]
 
 
 class Mixer:
@@ -40,6 +74,7 @@ class Mixer:
         self._voices: list[_Voice] = []
         self._pedalled: set[int] = set()
         self._volumes: dict[int, int] = {}
+        self._wheels: dict[int, _Wheel] = defaultdict(_Wheel)
         self._damping = np.linspace(1, 0, round(_RELEASE_S * rate_hz), dtype=np.float32) ** 3
         self._gain = 1.0
 
@@ -69,6 +104,7 @@ class Mixer:
                 break
 
     def control(self, at: int, part: int, number: int, value: int) -> None:
+        self._wheels[part].control(at, number, value)
         if number == _VOLUME:
             self._volumes[part] = value
         elif number == SUSTAIN_PEDAL and value >= 64:
@@ -83,7 +119,8 @@ class Mixer:
     def render(self, count: int) -> np.ndarray:
         """The next `count` frames, as float32 within ±CEILING."""
         block = np.zeros((count, 2), np.float32)
-        self._voices = [voice for voice in self._voices if self._add(voice, block)]
+        bent = {part: wheel.speeds(self.now, count) for part, wheel in self._wheels.items()}
+        self._voices = [v for v in self._voices if self._add(v, block, bent.get(v.part))]
         self.now += count
         return self._limited(block)
 
@@ -93,24 +130,26 @@ class Mixer:
                 if voice.part == part and not voice.key_down and voice.release is None:
                     voice.release = at
 
-    def _add(self, voice: _Voice, block: np.ndarray) -> bool:
+    def _add(self, voice: _Voice, block: np.ndarray, speeds: np.ndarray | None) -> bool:
         """Mixes the voice into the block, and says whether it goes on after it."""
-        frames, loop, fade, _ = voice.tone
         at, stop = max(self.now, voice.start), self.now + len(block)
         release = stop if voice.release is None else voice.release
         end = release + len(self._damping)
-        while at < min(stop, end):
-            turns = max(0, (at - voice.start - len(frames)) // loop + 1)
-            if (gain := voice.gain * fade**turns) < _INAUDIBLE:
-                # A key that is still down keeps its place, so that its lift finds it.
-                return voice.key_down
-            first = at - voice.start - turns * loop
-            count = min(stop, release if at < release else end, at + len(frames) - first) - at
-            sound = frames[first : first + count] * np.float32(gain)
-            if at >= release:
-                sound *= self._damping[at - release : at - release + count, None]
-            block[at - self.now : at - self.now + count] += sound
-            at += count
+        if (count := min(stop, end) - at) <= 0:
+            return end > stop
+        place = at - voice.start + voice.ahead
+        if voice.gain * voice.tone.fade ** _turns(voice.tone, int(place)) < _INAUDIBLE:
+            # A key that is still down keeps its place, so that its lift finds it.
+            return voice.key_down
+        here = slice(at - self.now, at - self.now + count)
+        if speeds is None:
+            sound = _looped(voice, round(place), count)
+        else:
+            sound = _bent(voice, place, speeds[here])
+            voice.ahead += speeds[here].sum() - count
+        damped = sound[max(0, release - at) :]
+        damped *= self._damping[max(0, at - release) :][: len(damped), None]
+        block[here] += sound
         return end > stop
 
     def _limited(self, block: np.ndarray) -> np.ndarray:
@@ -123,3 +162,26 @@ class Mixer:
         gains = np.minimum.accumulate(allowed) * recovery
         self._gain = min(1.0, round(float(gains[-1]), 9))
         return block * gains[:, None].astype(np.float32)
+
+
+def _turns(tone: Tone, place: int) -> int:
+    """How often a note has gone round the tone's loop by its frame `place`."""
+    return max(0, (place - len(tone.frames)) // tone.loop + 1)
+
+
+def _looped(voice: _Voice, place: int, count: int) -> np.ndarray:
+    tone, stop, stretches = voice.tone, place + count, []
+    while place < stop:
+        turns = _turns(tone, place)
+        first = place - turns * tone.loop
+        frames = tone.frames[first : min(len(tone.frames), first + stop - place)]
+        stretches.append(frames * np.float32(voice.gain * tone.fade**turns))
+        place += len(frames)
+    return stretches[0] if len(stretches) == 1 else np.concatenate(stretches)
+
+
+def _bent(voice: _Voice, place: float, speeds: np.ndarray) -> np.ndarray:
+    between, whole = np.modf(place % 1 + np.cumsum(speeds) - speeds)
+    index = whole.astype(int)
+    frames = _looped(voice, int(place), int(index[-1]) + 2)
+    return frames[index] + between[:, None] * (frames[index + 1] - frames[index])

@@ -55,7 +55,7 @@ class Playback:
     @property
     def position(self) -> float:
         """The same in quarter notes."""
-        return float(self._piece.tempo.beats_at(self.position_s))
+        return self._piece.tempo.beats_at(self.position_s)
 
     def wait(self) -> None:
         """Until the end. Raises SidemanError if the device failed on the way."""

@@ -26,7 +26,7 @@ _LIFT, _CONTROL, _STRIKE = range(3)
 
 def length_s(piece: Piece) -> float:
     """How long the piece sounds, the ring of its last notes included."""
-    seconds = float(piece.tempo.seconds_at(piece.end))
+    seconds = piece.tempo.seconds_at(piece.end)
     if seconds > MAX_HOURS * 3600:
         raise SidemanError(f"the music is over the limit of {MAX_HOURS} hours of audio")
     return seconds + _TAIL_S

@@ -10,13 +10,13 @@ from sideman.audio.instruments import Instruments, soundfont_path
 from sideman.audio.live_synth import MidiInstrument
 from sideman.audio.synth import RATE_HZ, render, wav_bytes, write_wav
 from sideman.errors import SidemanError
-from sideman.music.notes import Control, Note, Track
+from sideman.music.notes import PITCH_BEND, Control, Note, Track
 from sideman.music.piece import Piece
 from sideman.music.tempo import TempoMap
 from sideman.presets.audition import audition
 from sideman.presets.grooves import load_grooves
 
-ORGAN = 19
+ORGAN, OCARINA = 19, 79
 
 
 def solo(*notes, **track):
@@ -63,6 +63,23 @@ def test_the_pedal_holds_a_note_until_it_is_lifted():
     pedal = (Control(0.1, 64, 127), Control(1, 64, 0))
     frames = sound(solo(Note(0, 0.2, 60), Note(2, 2.1, 60), controls=pedal))
     assert level(frames, 0.8, 1) > 0 == level(frames, 1.2, 2)
+
+
+@pytest.mark.parametrize(
+    ("set_up", "bend", "semitones"),
+    [
+        ((), 16383, 2),
+        (((101, 0), (100, 0), (6, 12)), 4096, -6),
+        (((101, 0), (100, 0), (99, 1), (98, 8), (6, 12)), 0, -2),
+    ],
+)
+def test_a_bend_moves_a_held_note_smoothly_over_its_range(set_up, bend, semitones):
+    moves = [(0, *move) for move in set_up] + [(2, PITCH_BEND, bend), (5, PITCH_BEND, 8192)]
+    frames = sound(solo(Note(0, 7, 69), program=OCARINA, controls=tuple(map(Control._make, moves))))
+    heard_hz = [frequency_hz(frames[at * RATE_HZ : (at + 1) * RATE_HZ]) for at in (1, 3, 6)]
+    assert heard_hz == pytest.approx([440, 440 * 2 ** (semitones / 12), 440], rel=0.015)
+    steps = np.abs(np.diff(frames[:, 0]))
+    assert steps[2 * RATE_HZ :].max() < 1.3 * steps[: 2 * RATE_HZ].max()
 
 
 def test_a_long_organ_note_holds_without_clicks_and_a_piano_dies_away():
