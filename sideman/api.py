@@ -60,26 +60,22 @@ def harmonize(
     seed: int = 0,
 ) -> Song:
     """Sections and chords for a melody. The options are those of `sideman harmonize`."""
-    from sideman.audio.decoding import is_audio
     from sideman.models.chords import Taste
-    from sideman.songs.drafting import Brief, draft, style_of
+    from sideman.songs.drafting import Brief, song_of_melody
 
     _check(colour=colour, pace=pace)
     if tempo is not None and not tempo > 0:
         raise SidemanError(f"tempo must be above 0, not {tempo}")
-    piece = read(music)
-    path = Path(music) if isinstance(music, str | os.PathLike) else None
     brief = Brief(
         track=None if track is None else str(track),
         key=Key.parse(key) if key else None,
         bpm=tempo,
         meter=Meter.parse(meter) if meter else None,
-        free=True if path and is_audio(path) else None,
         taste=Taste(colour, pace),
         seed=seed,
     )
-    song = draft(piece, path.stem if path else "Untitled", brief).song
-    return replace(song, style=style_of(piece))
+    title = Path(music).stem if isinstance(music, str | os.PathLike) else "Untitled"
+    return song_of_melody(read(music), title, brief)
 
 
 def arrange(

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from itertools import count
 from pathlib import Path
 
 from sideman.errors import SidemanError
@@ -45,3 +46,12 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def unused(*paths: Path) -> list[Path]:
+    """The paths, all with the lowest number (none, -2, -3…) that leaves every file as it is."""
+    for number in count(1):
+        numbered = [path.with_stem(path.stem + f"-{number}" * (number > 1)) for path in paths]
+        if not any(path.exists() or path.is_symlink() for path in numbered):
+            break
+    return numbered

@@ -7,11 +7,10 @@ from pathlib import Path
 from sideman.cli.outputs import say
 from sideman.errors import SidemanError
 from sideman.songs.display import working_chart
-from sideman.songs.drafting import Brief, draft
-from sideman.songs.example import TITLE, example_piece
-from sideman.songs.export import Rendering, export_bytes, format_of, groove_of, perform, unused
+from sideman.songs.example import example_song
+from sideman.songs.export import Rendering, export_bytes, format_of, groove_of, perform
 from sideman.songs.history import History
-from sideman.storage import write_atomically
+from sideman.storage import unused, write_atomically
 
 _FILES = {
     "sideman-demo.mid": "drag it into your DAW",
@@ -26,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    song = replace(draft(example_piece(), TITLE, Brief()).song, groove=args.groove)
+    song = replace(example_song(), groove=args.groove)
     say(f"Sideman wrote these chords for a bare melody. Groove: {groove_of(song).name}")
     print("\n" + working_chart(song))
     paths = unused(*map(Path, _FILES))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sideman.cli.batch import refuse_to_overwrite
 from sideman.errors import SidemanError
+from sideman.storage import unused
 
 NAME = "{name}"
 
@@ -42,8 +43,6 @@ class Destinations:
     def paths(self, source: Path) -> list[Path]:
         if not self.wanted:
             return []
-        from sideman.songs.export import unused
-
         usual = source.stem + self._ending
         if not self._named:
             return unused(source.parent / usual)

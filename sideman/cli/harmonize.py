@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sideman.audio.decoding import is_audio
 from sideman.cli import outputs
 from sideman.cli.batch import add_files, answer_each, between, option
 from sideman.cli.listening import add_source, progress_bar
@@ -66,9 +65,7 @@ def run(args: argparse.Namespace) -> int:
     def answer(path: Path) -> Answer:
         with progress_bar(path, args) as progress:
             piece = read_music(path, args.source, progress)
-        # A recording has no grid of its own to trust.
-        free = True if brief.free is None and is_audio(path) else brief.free
-        first = draft(piece, path.stem, replace(brief, free=free), follow)
+        first = draft(piece, path.stem, brief, follow)
         if not out.wanted:
             return Answer(piece, first, [])
         style = style_of(piece)
@@ -81,8 +78,8 @@ def run(args: argparse.Namespace) -> int:
             out.finish(song, written)
         return Answer(piece, first._replace(song=song), written)
 
-    def show(path: Path, found: Answer) -> None:
-        _show(found, args, recorded=is_audio(path))
+    def show(_: Path, found: Answer) -> None:
+        _show(found, args)
         out.finish(found.draft.song, found.written)
 
     return answer_each(args, answer, _fields, show, spread=not args.play)
@@ -134,7 +131,7 @@ def _fields(found: Answer) -> dict[str, Any]:
     }
 
 
-def _show(found: Answer, args: argparse.Namespace, *, recorded: bool) -> None:
+def _show(found: Answer, args: argparse.Namespace) -> None:
     song, alternatives, track, in_file = found.draft
     print(working_chart(song, numerals=args.numerals))
     for number, other in enumerate(alternatives, 1):
@@ -149,7 +146,7 @@ def _show(found: Answer, args: argparse.Namespace, *, recorded: bool) -> None:
             f"Notes under the tune that don't fit these chords are left out ({left_out}); "
             "--chords keeps chords that you type"
         )
-    if recorded:
+    if found.piece.recorded:
         outputs.say("If the notes or the beat are misheard, try --source, --tempo or --meter")
     elif in_file and args.free is None:
         outputs.say(

@@ -11,10 +11,10 @@ from sideman.cli.batch import between
 from sideman.cli.destinations import NAME, Destinations
 from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.songs.display import describe_chord
-from sideman.songs.export import Rendering, export_bytes, format_of, part_bytes, perform, unused
+from sideman.songs.export import Rendering, export_bytes, format_of, part_bytes, perform
 from sideman.songs.history import History
 from sideman.songs.song import Song
-from sideman.storage import write_atomically
+from sideman.storage import unused, write_atomically
 from sideman.text import printable
 
 bpm = between(SLOWEST_BPM, FASTEST_BPM)

@@ -14,10 +14,10 @@ from sideman.songs import document, edits, form
 from sideman.songs.display import bar_numbers, describe_chord, note_name, working_chart
 from sideman.songs.export import groove_of
 from sideman.songs.history import History
+from sideman.songs.moving import move_section
 from sideman.songs.opening import kind_of, open_history
 from sideman.songs.places import bar_indexes, section_index, stretch
 from sideman.songs.song import Song
-from sideman.songs.suggesting import other_chords, regenerate
 from sideman.text import printable
 
 # Each action's arguments, as argparse counts them, and what it does.
@@ -132,6 +132,8 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
     bars = bar_indexes(song, [args.bar] if "bar" in args else getattr(args, "places", ["all"]))
     match args.action:
         case "regenerate":
+            from sideman.songs.suggesting import regenerate
+
             return regenerate(song, bars, seed)
         case "type":
             return edits.type_chords(song, *stretch(song, args.place), " ".join(args.chords))
@@ -142,7 +144,7 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
         case "rename":
             return form.rename_section(song, section, args.name)
         case "move":
-            return form.move_section(song, section, section_index(song, args.other))
+            return move_section(song, section, section_index(song, args.other))
         case "start":
             return form.move_section_start(song, section, bars[0])
         case "divide":
@@ -160,6 +162,8 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
 
 
 def _offers(song: Song, args: argparse.Namespace) -> list[dict[str, Any]]:
+    from sideman.songs.suggesting import other_chords
+
     start, end = stretch(song, args.place)
     offers = []
     for chord, chance in other_chords(song, start, end, args.count):

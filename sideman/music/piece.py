@@ -25,6 +25,8 @@ class Piece:
     # From a score: each bar's printed number, which starts again where a repeat goes back.
     bar_numbers: tuple[int, ...] = ()
     ornaments: tuple[Ornament, ...] = ()
+    # The notes were heard in a recording, so the bars and the tempo mean nothing.
+    recorded: bool = False
 
     @property
     def pitched_notes(self) -> list[Note]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sideman.music.notes import Control, Note, Track
+from sideman.music.notes import Note, Track
 from sideman.music.piece import Piece
 from sideman.music.tempo import TempoMap
 from sideman.songs.export import perform
+from sideman.songs.expression import Cutting, spliced
 from sideman.songs.song import Song
 
 # The band plays this far to each side, so that its voicings, fills and pushes are the song's.
@@ -27,11 +28,11 @@ class Audition(NamedTuple):
 
     def place(self, seconds: float) -> float | None:
         """Where in the song a moment of the piece is; None while its last notes ring out."""
-        turn, within = divmod(float(self.piece.tempo.beats_at(seconds)), self.end - self.start)
+        turn, within = divmod(self.piece.tempo.beats_at(seconds), self.end - self.start)
         return self.start + within if turn < self.turns else None
 
     def seconds_at(self, position: float) -> float:
-        return float(self.piece.tempo.seconds_at(position - self.start))
+        return self.piece.tempo.seconds_at(position - self.start)
 
 
 def audition(song: Song, bars: range, at_least_s: float = 0.0) -> Audition:
@@ -41,7 +42,7 @@ def audition(song: Song, bars: range, at_least_s: float = 0.0) -> Audition:
     # The band's patterns count from the start of the section.
     first = bars[0] - (bars[0] - opening) % _CONTEXT_BARS - _CONTEXT_BARS
     whole = perform(song, range(max(0, first), bars.stop + _CONTEXT_BARS))
-    length_s = float(song.tempo.seconds_at(end) - song.tempo.seconds_at(start))
+    length_s = song.tempo.seconds_at(end) - song.tempo.seconds_at(start)
     turns = max(1, math.ceil(at_least_s / length_s))
     shifts = [turn * (end - start) - start for turn in range(turns)]
     changes = [(max(at, start), bpm) for at, bpm in song.tempo.changes if at < end]
@@ -57,14 +58,9 @@ def _cut(track: Track, start: float, end: float, shifts: Sequence[float]) -> Tra
         for note in track.notes
         if (note.end > start + _EARLY or note.start >= start - _EARLY) and note.start < end - _EARLY
     ]
-    # Only the last value of each controller before the start still holds.
-    values = {
-        (max(at, start), number): value for at, number, value in track.controls if at < end
-    }.items()
+    turns = [Cutting(start, end, by) for by in shifts]
     return replace(
         track,
         notes=tuple(Note(a + by, b + by, *rest) for by in shifts for a, b, *rest in notes),
-        controls=tuple(
-            Control(at + by, number, value) for by in shifts for (at, number), value in values
-        ),
+        controls=spliced(track.controls, turns, until=end + shifts[-1]),
     )

@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 from sideman.songs import document
-from sideman.songs.export import unused
 from sideman.songs.history import History
-from sideman.storage import home
+from sideman.storage import home, unused
 
 Stamp = tuple[int, int, int]
 

@@ -56,7 +56,8 @@ class Draft(NamedTuple):
 def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None) -> Draft:
     """Harmonise the piece's melody; with `follow`, as the live band would have."""
     track = choose_track(piece, brief.track)
-    gridded = on_the_beat(piece, track, bpm=brief.bpm, meter=brief.meter, free=brief.free)
+    free = True if brief.free is None and piece.recorded else brief.free
+    gridded = on_the_beat(piece, track, bpm=brief.bpm, meter=brief.meter, free=free)
     played = gridded.tracks[track]
     melody = melody_of(gridded, played)
     melody = replace(melody, sections=on_bar_lines(melody.sections, melody.bars))
@@ -105,6 +106,11 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
     return Draft(song, others, track, _way_back(piece, gridded, track))
 
 
+def song_of_melody(piece: Piece, title: str, brief: Brief | None = None) -> Song:
+    """The first draft, with the style that guides its band."""
+    return replace(draft(piece, title, brief or Brief()).song, style=style_of(piece))
+
+
 def style_of(piece: Piece) -> str | None:
     """The style of a piece that has an accompaniment; a bare melody says too little."""
     from sideman.models.style import keyboard_part, tag
@@ -121,7 +127,7 @@ def _way_back(piece: Piece, gridded: Piece, track: int) -> Callable[[float], flo
 
     def in_file(position: float) -> float:
         seconds = gridded.tempo.seconds_at(position) - rest_s
-        return round(max(0.0, float(piece.tempo.beats_at(seconds))), 6) if position else 0.0
+        return round(max(0.0, piece.tempo.beats_at(seconds)), 6) if position else 0.0
 
     return in_file
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sideman.errors import SidemanError
+from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.chords import Chord, ChordSpan, merged, overlaid
 from sideman.music.keys import Key
 from sideman.music.symbols import parse_symbol
@@ -74,6 +75,8 @@ def interval_to(song: Song, key: Key) -> int:
 
 def set_tempo(song: Song, bpm: float) -> Song:
     """Faster or slower as a whole: changes of tempo keep their proportions."""
+    if not SLOWEST_BPM <= bpm <= FASTEST_BPM:
+        raise SidemanError(f"the tempo must be from {SLOWEST_BPM} to {FASTEST_BPM}, not {bpm:g}")
     ratio = bpm / song.bpm
     changes = tuple((start, round(old * ratio, 6)) for start, old in song.tempo.changes)
     return replace(song, tempo=TempoMap(changes))

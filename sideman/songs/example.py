@@ -5,6 +5,7 @@ from sideman.music.notes import Note, Track
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
 from sideman.music.tempo import TempoMap
+from sideman.songs.song import Song
 
 TITLE = "Porch Light"
 _BPM = 100
@@ -29,6 +30,12 @@ _FORM = (
     ("Verse 2", _VERSE, 84),
     ("Chorus 2", _CHORUS, 98),
 )
+
+
+def example_song() -> Song:
+    from sideman.songs.drafting import Brief, draft
+
+    return draft(example_piece(), TITLE, Brief()).song
 
 
 def example_piece() -> Piece:

@@ -1,7 +1,6 @@
 """A song as the band plays it, and as files: MIDI, a chart, a lead sheet, WAV or a song file."""
 
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -111,15 +110,6 @@ def part_bytes(song: Song, rendering: Rendering) -> dict[str, bytes]:
         track.name.lower(): _midi(replace(piece, tracks=(track,)), rendering)
         for track in piece.tracks
     }
-
-
-def unused(*paths: Path) -> list[Path]:
-    """The paths, all with the lowest number (none, -2, -3…) that leaves every file as it is."""
-    for number in count(1):
-        numbered = [path.with_stem(path.stem + f"-{number}" * (number > 1)) for path in paths]
-        if not any(path.exists() or path.is_symlink() for path in numbered):
-            break
-    return numbered
 
 
 def _midi(piece: Piece, rendering: Rendering) -> bytes:

@@ -1,12 +1,16 @@
-"""Any file as a song: a song file, a typed chart, a lead sheet, or a melody to harmonise."""
+"""Any file as a song: a song file, a typed chart, a lead sheet, or a melody to harmonise.
+
+The models are imported only for the files that need them.
+"""
+
+from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sideman.audio.decoding import is_audio
 from sideman.errors import SidemanError
-from sideman.models.transcription import Progress, Source, transcribe
 from sideman.music.analysis import key_of
 from sideman.music.charts.chart import Chart
 from sideman.music.charts.reader import load_chart
@@ -21,6 +25,9 @@ from sideman.songs.repeats import first_of_each
 from sideman.songs.song import Song
 from sideman.songs.spans import on_bar_lines, shifted, with_silence, within
 from sideman.suffixes import SCORE_SUFFIXES
+
+if TYPE_CHECKING:
+    from sideman.models.transcription import Progress, Source
 
 Kind = Literal["song", "chart", "music"]
 
@@ -48,25 +55,24 @@ def read_music(path: Path, source: Source | None = None, progress: Progress | No
     """A MIDI or MusicXML file, or the notes heard in a recording."""
     if not is_audio(path):
         return read_piece(path)
+    from sideman.models.transcription import transcribe
+
     return transcribe(path, source, progress).piece()
 
 
-def open_history(path: Path) -> History:
+def open_history(path: Path, progress: Progress | None = None) -> History:
     """A song file with its undo steps; any other file as a new song. Chord symbols are kept."""
     kind = kind_of(path)
     if kind == "song":
         return document.load(path)
     if kind == "chart":
         return History(song_of_chart(load_chart(path), path.stem))
-    piece = read_music(path)
+    piece = read_music(path, progress=progress)
     if piece.chords and not piece.pitched_notes:
         return History(song_of_lead_sheet(piece, path.stem))
-    # Reading a chart or a song file doesn't need the chord model.
-    from sideman.songs.drafting import Brief, draft, style_of
+    from sideman.songs.drafting import Brief, song_of_melody
 
-    brief = Brief(keep_chords=bool(piece.chords), free=is_audio(path) or None)
-    song = draft(piece, path.stem, brief).song
-    return History(replace(song, style=style_of(piece)))
+    return History(song_of_melody(piece, path.stem, Brief(keep_chords=bool(piece.chords))))
 
 
 def open_song(path: Path) -> Song:

@@ -1,10 +1,9 @@
 import pytest
 
-from sideman.songs.drafting import Brief, draft
-from sideman.songs.example import TITLE, example_piece
+from sideman.songs.example import example_song
 
 
 @pytest.fixture(scope="session")
 def song():
     """Eight bars each of verse, chorus, verse and chorus, in G."""
-    return draft(example_piece(), TITLE, Brief()).song
+    return example_song()

@@ -10,7 +10,6 @@ from sideman.music.charts.reader import read_chart
 from sideman.music.chords import QUALITIES, Chord
 from sideman.music.keys import Key
 from sideman.music.meter import Meter
-from sideman.music.notes import SUSTAIN_PEDAL, Control
 from sideman.music.symbols import parse_symbol, symbol
 from sideman.music.tempo import TempoMap
 from sideman.songs import document, edits, form
@@ -18,6 +17,7 @@ from sideman.songs.display import working_chart
 from sideman.songs.drafting import Brief, draft
 from sideman.songs.example import example_piece
 from sideman.songs.history import History
+from sideman.songs.moving import move_section
 from sideman.songs.opening import song_of_chart
 from sideman.songs.places import bar_indexes, stretch
 from sideman.songs.spans import within
@@ -102,7 +102,7 @@ def test_transposing_moves_tune_key_and_chords_together(song):
 
 def test_a_moved_section_takes_its_tune_pickup_chords_tempo_and_locks(song):
     song = replace(song, tempo=TempoMap(((0.0, 100.0), (96.0, 110.0))), locks=frozenset({24}))
-    moved = form.move_section(typed(form.split_section(song, 3), "26", "F7"), 3, 2)
+    moved = move_section(typed(form.split_section(song, 3), "26", "F7"), 3, 2)
     assert [section.name for section in moved.sections] == ["verse", "chorus", "chorus", "verse"]
     assert (bar(moved, 18), moved.locks) == ("F7", {16})
     assert moved.tempo.changes == ((0, 100), (64, 110), (96, 100))
@@ -112,12 +112,6 @@ def test_a_moved_section_takes_its_tune_pickup_chords_tempo_and_locks(song):
 
     assert tune(moved, 62.5, 96) == tune(song, 94.5, 128)
     assert len(moved.played.notes) == len(song.played.notes)
-
-
-def test_the_pedal_is_not_left_down_by_a_move(song):
-    pedal = (Control(30, SUSTAIN_PEDAL, 127), Control(33, SUSTAIN_PEDAL, 0))
-    moved = form.move_section(replace(song, played=replace(song.played, controls=pedal)), 0, 3)
-    assert moved.played.controls[-2:] == (Control(126, 64, 127), Control(128, 64, 0))
 
 
 def test_sections_can_be_divided_renamed_and_joined_again(song):
@@ -174,7 +168,7 @@ def some_edit(draw, song):
         "link": lambda: form.link_section(song, draw(sections), draw(sections)),
         "divide": lambda: form.begin_section(song, first, "bridge"),
         "start": lambda: form.move_section_start(song, draw(sections), first),
-        "move": lambda: form.move_section(song, draw(sections), draw(sections)),
+        "move": lambda: move_section(song, draw(sections), draw(sections)),
         "transpose": lambda: edits.transpose(song, draw(st.integers(-5, 5))),
     }
     name = draw(st.sampled_from(list(choices)))

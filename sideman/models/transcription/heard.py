@@ -49,7 +49,7 @@ class Heard:
         columns = (*map(tempo.beats_at, (notes.onset_s, notes.end_s)), notes.pitch, notes.velocity)
         played = tuple(sorted(map(Note, *(column.tolist() for column in columns))))
         name, program = ("Voice", _VOICE_PROGRAM) if self.sung else ("Piano", 0)
-        return Piece((Track(name, played, program=program),), tempo)
+        return Piece((Track(name, played, program=program),), tempo, recorded=True)
 
 
 def note_rows(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
-from sideman.songs.export import unused
+from sideman.storage import unused
 from sideman.suffixes import MIDI_SUFFIXES, SCORE_SUFFIXES
 from sideman.tui.browser import (
     PLAYED_FILES,
