@@ -20,8 +20,6 @@ from sideman.presets.players import Hit, bass_hits, keys_hits
 from sideman.presets.rhythm import bar_strokes
 from sideman.presets.touch import MOST_SLIP, played, released
 
-__all__ = ["BASS_CHANNEL", "KEYS_CHANNEL", "Band", "Cue", "arrange", "plan_cues", "play_bar"]
-
 # The first channel is left to the melody.
 KEYS_CHANNEL, BASS_CHANNEL = 1, 2
 _DRUM_NOTE_LENGTH = 0.125
@@ -76,9 +74,9 @@ def play_bar(
     if following and (early := _pushes(band, following, voicings)):
         hands = _until(hands, early[0].stroke.start) + early
     kit = [
-        Hit(hit._replace(end=min(hit.end, hit.start + _DRUM_NOTE_LENGTH)), (key,), bar.start)
+        Hit(Stroke(start, min(end, start + _DRUM_NOTE_LENGTH), sign, phase), (key,), bar.start)
         for drum, key in DRUMS.items()
-        for hit in strokes.get(drum, ())
+        for start, end, sign, phase in strokes.get(drum, ())
     ]
     return _tracks(
         band,

@@ -25,9 +25,10 @@ class Band:
     drums: bool = True
     seed: int = 0
 
-    def dice(self, purpose: str, at: float) -> Random:
-        """Chance that depends on nothing else, so an edit to one bar leaves the others alone."""
-        return Random(f"{self.seed} {purpose} {at:.4f}")
+
+def dice(seed: int, purpose: str, at: float) -> Random:
+    """Chance that depends on nothing else, so an edit to one bar leaves the others alone."""
+    return Random(f"{seed} {purpose} {at:.4f}")
 
 
 class Cue(NamedTuple):
@@ -78,8 +79,8 @@ def plan_cues(
         # Pushes fall into every second bar, which keeps the start of a phrase square.
         if cue.number % 2 and not cue.ending and round(bar.start, 6) in changes:
             chance = 4 * band.groove.push * band.intensity
-            roomy = _length(bars[index - 1]) >= 2
-            cue = cue._replace(pushed=roomy and band.dice("push", bar.start).random() < chance)
+            lucky = dice(band.seed, "push", bar.start).random() < chance
+            cue = cue._replace(pushed=lucky and _length(bars[index - 1]) >= 2)
         cues.append(cue)
     return cues
 

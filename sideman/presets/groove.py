@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from sideman.errors import SidemanError
@@ -60,6 +61,7 @@ class Groove:
     ending: Form
 
 
+@lru_cache(maxsize=256)
 def parse_groove(name: str, text: str) -> Groove:
     """Raises a SidemanError that names the key at fault."""
     try:

@@ -5,11 +5,11 @@ bar line. `-` holds the last note and `.` rests. Positions are in quarter notes.
 """
 
 import math
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sideman.errors import SidemanError
-from sideman.music.meter import Bar
+from sideman.music.meter import Bar, Meter
 
 HOLD, REST = "-", "."
 STRAIGHT, SHUFFLE = 0.5, 2 / 3
@@ -56,9 +56,19 @@ def fitted(beats: Beats, count: int) -> Beats:
     return tuple(beat for group in range(groups) for beat in beats[: size + (group < longer)])
 
 
-def strokes_in(bar: Bar, beats: Sequence[str], swing: float = STRAIGHT) -> list[Stroke]:
+def strokes_in(bar: Bar, beats: Beats, swing: float = STRAIGHT) -> list[Stroke]:
     """Lays out one word on each pulse of the bar's metre, as far as the bar goes."""
-    edges = [bar.start + pulse for pulse in (*bar.meter.pulses, bar.meter.length)]
+    line, next_line, meter = bar
+    return [
+        Stroke(at, min(next_line, round(line + end, 9)), sign, phase)
+        for start, end, sign, phase in _laid_out(meter, beats, swing)
+        if (at := round(line + start, 9)) < next_line
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _laid_out(meter: Meter, beats: Beats, swing: float) -> tuple[Stroke, ...]:
+    edges = [*meter.pulses, meter.length]
     strokes: list[Stroke] = []
     sounding = False
     for word, begin, finish in zip(beats, edges, edges[1:], strict=False):
@@ -68,17 +78,14 @@ def strokes_in(bar: Bar, beats: Sequence[str], swing: float = STRAIGHT) -> list[
         lilt = STRAIGHT if len(word) % 3 == 0 else SHUFFLE if dotted else swing
         for step, sign in enumerate(word):
             phase = step / len(word)
-            start = round(begin + length * _swung(phase, lilt), 9)
-            end = min(bar.end, round(begin + length * _swung((step + 1) / len(word), lilt), 9))
-            if start >= bar.end:
-                return strokes
+            end = begin + length * _swung((step + 1) / len(word), lilt)
             if sign != HOLD:
                 sounding = sign != REST
                 if sounding:
-                    strokes.append(Stroke(start, end, sign, phase))
+                    strokes.append(Stroke(begin + length * _swung(phase, lilt), end, sign, phase))
             elif sounding:
                 strokes[-1] = strokes[-1]._replace(end=end)
-    return strokes
+    return tuple(strokes)
 
 
 def _swung(phase: float, lilt: float) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sideman.music.chords import Chord
 from sideman.music.meter import Bar
 from sideman.music.voicing import LOWEST_KEY, Voicing
-from sideman.presets.cues import SLIVER, Band
+from sideman.presets.cues import SLIVER, Band, dice
 from sideman.presets.patterns import Stroke
 from sideman.presets.rhythm import Lanes
 
@@ -53,12 +53,13 @@ def bass_hits(
                 strokes[0] = strokes[0]._replace(sign="R")
         leads_on = after and after.bass != voicing.bass and abs(after.start - end) < SLIVER
         target = after.bass if after and leads_on else None
-        upward = band.dice("walk", start).random() < (0.75 if voicing.bass < 39 else 0.3)
         pitch = voicing.bass
         for stroke in strokes:
             if stroke.sign == "a" and target is not None and stroke is strokes[-1]:
                 pitch = _approach(pitch, target)
             elif stroke.sign in "wa":
+                chance = 0.75 if voicing.bass < 39 else 0.3
+                upward = dice(band.seed, "walk", start).random() < chance
                 pitch = _next_tone(voicing.chord, pitch, upward)
             else:
                 pitch = _bass_pitch(stroke.sign, voicing)
@@ -68,13 +69,12 @@ def bass_hits(
 def _within(strokes: list[Stroke], start: float, end: float) -> list[Stroke]:
     """One line's strokes under one chord. A stroke held into the chord is struck again."""
     inside = [
-        stroke._replace(start=max(stroke.start, start), end=min(stroke.end, end))
-        for stroke in strokes
-        if stroke.start < end - SLIVER
-        and (stroke.start > start - SLIVER or stroke.end > start + _FLAM)
+        Stroke(max(down, start), min(up, end), sign, phase)
+        for down, up, sign, phase in strokes
+        if down < end - SLIVER and (down > start - SLIVER or up > start + _FLAM)
     ]
     if inside and inside[0].start < start + _FLAM:
-        inside[0] = inside[0]._replace(start=start, phase=0)
+        inside[0] = Stroke(start, inside[0].end, inside[0].sign)
     return inside
 
 

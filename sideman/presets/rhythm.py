@@ -1,6 +1,6 @@
 """When each player strikes in a bar. The chords play no part in this."""
 
-from sideman.presets.cues import Band, Cue
+from sideman.presets.cues import Band, Cue, dice
 from sideman.presets.groove import DRUMS, Form
 from sideman.presets.patterns import HOLD, REST, Beats, Stroke, fitted, strokes_in
 
@@ -37,7 +37,7 @@ def bar_strokes(band: Band, cue: Cue) -> Lanes:
     }
     if cue.landing and groove.landing and band.drums and band.intensity >= _PLAIN:
         later = [hit for hit in strokes.get(groove.landing, ()) if hit.start > cue.bar.start]
-        strokes[groove.landing] = strokes_in(cue.bar, ["X"]) + later
+        strokes[groove.landing] = strokes_in(cue.bar, ("X",)) + later
     return strokes
 
 
@@ -55,8 +55,8 @@ def _chosen(band: Band, cue: Cue, form: Form) -> dict[str, Beats]:
 
     One throw serves all lanes, so that patterns at the same place in their lists go together.
     """
-    dice = band.dice("variation", cue.bar.start)
-    stray, pick = dice.random(), dice.randrange(840)
+    throw = dice(band.seed, "variation", cue.bar.start)
+    stray, pick = throw.random(), throw.randrange(840)
     varies = stray < (0.15, 0.45, 0.25, 0.7)[cue.number % 4]
     chosen = {}
     for lane, (usual, *others) in form.items():

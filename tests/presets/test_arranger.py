@@ -11,7 +11,8 @@ from sideman.music.meter import Bar, Meter, MeterMap
 from sideman.music.sections import Section
 from sideman.music.tempo import TempoMap
 from sideman.music.voicing import Voicing, bass_pitch, choose_keys
-from sideman.presets.arranger import Band, Cue, arrange, play_bar
+from sideman.presets.arranger import arrange, play_bar
+from sideman.presets.cues import Band, Cue
 from sideman.presets.groove import DRUMS
 from sideman.presets.grooves import choose_groove, read_groove
 
