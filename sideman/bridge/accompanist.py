@@ -121,8 +121,13 @@ class Accompanist:
         page = _Page(band, self._cued(self._cue), self._voicings, None, 0.0, self.settings.mute)
         self._play(page, position, catch_up=False)
 
-    def read(self, position: float, chart: VoicedChart, origin: float, intensity: float) -> None:
-        """Play from `position` a chart whose top lies at `origin`."""
+    def read(
+        self, position: float, chart: VoicedChart, origin: float, intensity: float, look_ahead: bool
+    ) -> None:
+        """Play from `position` a chart whose top lies at `origin`.
+
+        Without `look_ahead` the band neither walks to the next bar's chord nor pushes it.
+        """
         within = position - origin
         if self._cues is None or self._cues[0] is not chart or self._cues[1] is not self.groove:
             cues = plan_cues(Band(self.groove), chart.bars, chart.sections, chart.voicings, False)
@@ -139,12 +144,15 @@ class Accompanist:
         )
         if cuts_in and self._page:
             self.schedule.damp(position)
+        if cuts_in or not (self._page and self._page.following):
+            # Nobody has struck this bar's chord early.
+            cue = cue._replace(pushed=False)
         self.chord, self._voicings = chord, ()
         page = _Page(
             Band(self.groove, intensity),
             self._cued(cue),
             chart.voicings,
-            following[0] if following else None,
+            following[0] if following and look_ahead else None,
             origin + chart.lap_start(within),
             self.settings.mute,
         )

@@ -94,21 +94,31 @@ class Conductor:
         turned = turned and span.end - span.start >= 1 and span.end in self.bar_at(span.end).pulses
         seamless = turned and span == self.loop and self._release_s < math.inf
         self._release_s = math.inf
+        self.metronome.stop()
         self._change_loop(span if turned else None, self.bar_at(position))
         if not turned and abs(position - self._left_at) > _SIXTEENTH:
             self.follower.forecast = None
         if self.settings.clock == "lead":
             self.metronome.lead(position)
         if seamless:
-            self.band.schedule.rewind(span.end - span.start)
-            played = self._reached - span.end + span.start + 2 * SLIVER
-            self._resume(position)
-            self.band.schedule.skip(played)
+            self._turn(span)
         else:
             self.band.release()
             self.band.chord = None
             self._resume(position)
         return turned
+
+    def _turn(self, loop: Loop) -> None:
+        """The band, which knew of the loop, may be some way into its top already."""
+        chord, length = self.band.chord, loop.end - loop.start
+        played = self._reached - length + 2 * SLIVER
+        self.band.schedule.rewind(length)
+        self._resume(loop.start)
+        self.metronome.skip(played)
+        if self.band.chord == chord:
+            self.band.schedule.skip(played)
+        else:
+            self.band.schedule.damp(loop.start)
 
     def rejoin(self, now: float) -> None:
         """The bars or the source of chords have changed while the music moves."""
@@ -131,12 +141,16 @@ class Conductor:
         self._rolling, self._halted_s = False, now
         self._left_at = _nearby_beat(self.transport.next_tick(now), self.bar_at(position))
         self.follower.lift_all(position)
-        self.metronome.stop()
         if self.loop and self._left_at == self.loop.end and self._is_whole_bars(self.loop):
             # What is sounding belongs to the top of the loop, if the DAW goes there.
             self._release_s = now + TURN_S
         else:
-            self.band.schedule.release()
+            self.fall_silent()
+
+    def fall_silent(self) -> None:
+        self._release_s = math.inf
+        self.band.schedule.release()
+        self.metronome.stop()
 
     def rethink(self, now: float) -> None:
         """The chord's source has news, which is to be played at once."""
@@ -144,17 +158,21 @@ class Conductor:
         if self._rolling and self.transport.time_of(self._pulse) - now > _ANTICIPATION_S:
             self._play(min(position, self._pulse))
 
+    def take_loop_chart(self, now: float) -> None:
+        """A chord that has been struck keeps its pulse: cut short, it would be a wrong note."""
+        if self.band.chord is None or self._position(now) < self._settled:
+            self.rethink(now)
+
     def next_deadline(self) -> float:
-        if not self._rolling:
+        if not self._is_moving:
             return self._release_s
         steps = (self._pulse - _SETTLE, *self._asks[:1], self.band.schedule.due, self.metronome.due)
-        return self.transport.time_of(min(steps)) - self._lead_s
+        return min(self._release_s, self.transport.time_of(min(steps)) - self._lead_s)
 
     def advance(self, now: float) -> None:
         if now >= self._release_s:
-            self._release_s = math.inf
-            self.band.schedule.release()
-        if not self._rolling:
+            self.fall_silent()
+        if not self._is_moving:
             return
         position = self._reached = self._position(now) + SLIVER
         while position >= self._pulse - _SETTLE:
@@ -167,11 +185,17 @@ class Conductor:
         self.band.schedule.play(position)
 
     @property
+    def _is_moving(self) -> bool:
+        """Also from a DAW's return to the top of the loop until its next tick."""
+        at_top = self.loop is not None and self.transport.cued_at == self.loop.start
+        return self._rolling or (at_top and self._release_s < math.inf)
+
+    @property
     def _lead_s(self) -> float:
-        return self.settings.latency_ms / 1000 if self.transport.is_daws else 0
+        return self.settings.latency_ms / 1000 if self.transport.daw_leads else 0
 
     def _position(self, now: float) -> float:
-        return self.transport.position(now + self._lead_s)
+        return self.transport.coasting(now + self._lead_s)
 
     def _is_whole_bars(self, loop: Loop) -> bool:
         return all(self.bar_at(position).start == position for position in loop)
@@ -181,7 +205,7 @@ class Conductor:
             self.follower.forget_loop()
         self.loop = loop
         if loop and self.settings.mode == "melody":
-            self.follower.ask_about_loop(bar, loop.end, self.transport.bpm, self.settings.key)
+            self._ask_about(loop)
         if loop and self._is_whole_bars(loop):
             self.follower.rewind(loop.end - loop.start)
         else:
@@ -212,20 +236,31 @@ class Conductor:
             self._pulse = min(self._pulse, origin + chart.next_change(position - origin))
 
     def _play(self, position: float) -> None:
-        mode = self.settings.mode
+        loop, mode = self.loop, self.settings.mode
         if position < -SLIVER:
             return
         if known := self.known(position):
-            self.band.read(position, *known, self.intensity)
+            turns = loop is not None and self.bar_at(position).end == loop.end
+            self.band.read(position, *known, self.intensity, look_ahead=not turns)
             self.follower.forecast = self.band.chord
         elif mode in ("melody", "left-hand"):
             chord = self.follower.forecast if mode == "melody" else self.hand_chord
+            if loop and position == loop.start and self.follower.awaits_loop_chart:
+                # It takes some milliseconds, so the drums begin and the others wait for it.
+                chord = None
             self.band.follow(position, chord, self.intensity, self.follower.ceiling)
         if self.band.chord != self._announced:
             self._announced = self.band.chord
             self._emit(ChordChanged(position, self.transport.time_of(position), self.band.chord))
 
+    def _ask_about(self, loop: Loop) -> None:
+        first = self.bar_at(loop.start)
+        self.follower.ask_about_loop(first, loop.end, self.transport.bpm, self.settings.key)
+
     def _ask(self) -> None:
+        if self.loop and self._pulse == self.loop.end and not self._asks:
+            # Asked before the turn, the next pass's chords are there for its downbeat.
+            self._ask_about(self.loop)
         self.follower.ask(
             self.bar_at(self._pulse),
             self._pulse,

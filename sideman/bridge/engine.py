@@ -60,7 +60,7 @@ class Engine:
                 self.conductor.follower.hear(event)
             case ev.LoopHarmonized():
                 if self.conductor.follower.hear(event):
-                    self.conductor.rethink(now)
+                    self.conductor.take_loop_chart(now)
             case ev.Styled(style):
                 self.conductor.manner.style = style
             case ev.Act(name):
@@ -201,6 +201,7 @@ class Engine:
     def _stop(self) -> None:
         self._transport.sit_out(self._now)
         self._keep_up()
+        self.conductor.fall_silent()
         self._release()
         self._armed_s = self._now + _REARM_S
 

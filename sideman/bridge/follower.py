@@ -49,6 +49,10 @@ class Follower:
         """The lowest pitch of the last few, under which the band's keys should stay."""
         return min((key.pitch for key in islice(reversed(self._played), 4)), default=72)
 
+    @property
+    def awaits_loop_chart(self) -> bool:
+        return bool(self._loop_tune) and self.loop_chart is None
+
     def forget(self) -> None:
         """A new song begins."""
         self._song += 1
@@ -126,7 +130,9 @@ class Follower:
             if note.start < origin + length - _SIXTEENTH / 2 and note.end > origin + _SIXTEENTH / 2
         )
         tune = [(round(note.start / _SIXTEENTH), note.pitch) for note in notes]
-        if tune and tune != self._loop_tune and length <= _LONGEST_LOOP_BARS * first.meter.length:
+        # A question is lost if the models are restarting.
+        wanted = tune != self._loop_tune or self.loop_chart is None
+        if tune and wanted and length <= _LONGEST_LOOP_BARS * first.meter.length:
             self._generation += 1
             self._loop_tune, self._loop_generation = tune, self._generation
             self._emit(HarmonizeLoop(self._generation, notes, length, first.meter, bpm, key))

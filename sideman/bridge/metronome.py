@@ -30,6 +30,10 @@ class Metronome:
         block, velocity = (_HIGH_WOOD_BLOCK, 110) if downbeat else (_LOW_WOOD_BLOCK, 85)
         self._clicks.add(Stroke(position, position + 0.125, DRUM_CHANNEL, block, velocity))
 
+    def skip(self, position: float) -> None:
+        """The clicks before `position` have been played already."""
+        self._clicks.skip(position)
+
     def lead(self, position: float) -> None:
         """Send clock from here. Through a count-in it gives the tempo; Start comes at 0."""
         self._tick = round(position * TICKS_PER_BEAT)

@@ -44,14 +44,23 @@ class Transport:
         """Whether the DAW began the present run."""
         return self.run is not None and self._daw_runs
 
+    @property
+    def cued_at(self) -> float | None:
+        """Where the DAW's next tick will set us going, if it will."""
+        cued = self._daw_rolls and self.run is None and not self._sitting_out
+        return self._daw_tick / TICKS_PER_BEAT if cued else None
+
     def daw_ticks(self, now: float) -> bool:
         """Whether clock is arriving, and so sets the tempo."""
         return now < self._pace.lost_s
 
     def position(self, now: float) -> float:
         """At rest, where the last run ended."""
-        moved = 0 if self.run is None else (now - self._anchor_s) / self._beat_s
-        return self._anchor + moved
+        return self._anchor if self.run is None else self.coasting(now)
+
+    def coasting(self, now: float) -> float:
+        """As `position`, but as if the last run had gone on."""
+        return self._anchor + (now - self._anchor_s) / self._beat_s
 
     def next_tick(self, now: float) -> float:
         """The position of the first tick that has not come."""
@@ -67,7 +76,8 @@ class Transport:
         self._begin(position, now, daws=False)
 
     def stop(self, now: float) -> None:
-        self._anchor, self.run = self.position(now), None
+        if self.run is not None:
+            self._anchor, self._anchor_s, self.run = self.position(now), now, None
 
     def sit_out(self, now: float) -> None:
         """Stop. A rolling DAW's ticks are still counted, until it starts again or we rejoin."""
@@ -133,12 +143,12 @@ class Transport:
         self._anchor, self._anchor_s = position, now
 
     def _tick(self, now: float) -> None:
-        begins = self._daw_rolls and self.run is None and not self._sitting_out
+        cued_at = self.cued_at
         self._waiting_since_s = now
         self._locked &= self.daw_ticks(now) or self.is_daws
-        self._pace.hear(now, afresh=begins)
-        if begins:
-            self._begin(self._daw_tick / TICKS_PER_BEAT, now, daws=True)
+        self._pace.hear(now, afresh=cued_at is not None)
+        if cued_at is not None:
+            self._begin(cued_at, now, daws=True)
         elif self.run is not None and self._locked:
             self._anchor = round(self._anchor * TICKS_PER_BEAT + 1) / TICKS_PER_BEAT
         elif self.run is not None and self._pace.is_settled:

@@ -3,20 +3,24 @@ from random import Random
 import pytest
 
 from sideman.bridge import events as ev
+from sideman.music.chords import Chord
 from tests.bridge.stage import (
     BASS,
     CLOCK,
     CONTINUE,
     DRUMS,
+    KEYS,
     START,
     STOP,
     TUNE,
     Stage,
     chart_of,
+    grooves,
     locate,
 )
 
 ROOTS = {"C": 0, "F": 5, "G": 7, "A": 9}
+HIGH_CLICK = 76
 
 
 def with_chart(**settings):
@@ -168,6 +172,72 @@ def test_a_known_loop_turns_without_a_stumble_even_with_a_latency_offset():
     assert [(round(note.at_s, 3), note.pitch % 12) for note in turn] == [(11.975, ROOTS["C"])]
     drums = [note.pitch for note in stage.onsets(DRUMS, since=11.9, until=12.1)]
     assert len(drums) == len(set(drums)) > 0
+
+
+def test_a_daw_that_announces_its_turn_early_gets_the_downbeat_on_time_and_once():
+    stage = with_chart(latency_ms=10, click=True)
+    stage.hear(START)
+    for _ in range(3):
+        stage.roll(8 - 1 / 24)
+        stage.hear(CLOCK, STOP, locate(0), CONTINUE)
+        stage.wait(0.5 / 24)
+    stage.roll(0.25)
+    turn = stage.onsets(since=11.9, until=12.1)
+    assert {round(note.at_s, 2) for note in turn if note.channel != KEYS} == {11.99}
+    assert len(turn) == len({note[1:3] for note in turn})
+    assert HIGH_CLICK in [note.pitch for note in turn if note.channel == DRUMS]
+
+
+@pytest.mark.parametrize("groove", [name for name, groove in grooves().items() if groove.push])
+@pytest.mark.parametrize("top", [0, 4])
+def test_no_chord_from_outside_a_loop_is_pushed_across_its_turn(groove, top):
+    stage = with_chart(intensity=1)
+    stage.set(groove=groove)
+    stage.hear(locate(top), CONTINUE)
+    for _ in range(3):
+        stage.roll(4)
+        stage.hear(locate(top))
+    played = {note.pitch % 12 for note in stage.onsets(KEYS, since=4)}
+    assert played == ({5, 9, 0} if top else {0, 4, 7})
+
+
+def test_a_loops_chords_that_take_a_moment_cut_no_note_short():
+    stage = Stage(models=False, groove="pop")
+    stage.hear(START)
+    stage.roll(3.5, TUNE)
+    stage.handle(ev.Predicted(stage.of(ev.Predict)[-1].generation, Chord(2), None))
+    stage.roll(0.5)
+    for chord in ("G:maj", "A:min"):
+        stage.hear(locate(0))
+        stage.roll(1 / 24)
+        stage.handle(ev.LoopHarmonized(stage.of(ev.HarmonizeLoop)[-1].generation, chart_of(chord)))
+        stage.roll(4 - 1 / 24, TUNE[4:])
+        assert stage.state["chord"]["label"] == chord
+
+    def bass(turn_s):
+        onsets = stage.onsets(BASS, since=turn_s + 0.001, until=turn_s + 0.4)
+        return [note.pitch % 12 for note in onsets], stage.onsets(BASS, since=turn_s)[0].at_s
+
+    # The second pass waits for its first chord, and the third keeps the old one for a beat.
+    assert bass(2)[0] == [ROOTS["G"]]
+    assert bass(4) == ([], pytest.approx(4))
+
+
+def test_a_known_loop_that_is_played_differently_is_asked_about_before_its_turn():
+    stage = Stage()
+    stage.hear(START)
+    stage.roll(4, TUNE)
+    stage.hear(locate(0))
+    stage.roll(4, TUNE[4:])
+    assert [note.pitch for note in stage.of(ev.HarmonizeLoop)[-1].notes] == list(TUNE[4:8])
+
+
+def test_a_loop_is_asked_about_again_if_no_answer_came():
+    stage = Stage(models=False)
+    for _ in range(3):
+        stage.hear(START)
+        stage.roll(4, TUNE)
+    assert len(stage.of(ev.HarmonizeLoop)) > 1
 
 
 def test_a_left_hand_chord_rings_through_the_turn_of_a_known_loop():
