@@ -1,8 +1,10 @@
-"""The held sound of each key of each General MIDI instrument, rendered once from a SoundFont."""
+"""The held sound of each key of each General MIDI instrument, rendered from a SoundFont."""
 
 import math
 import os
-from functools import cache, lru_cache
+import sys
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -24,13 +26,38 @@ _BASSES = (*range(32, 40), 43)
 _STEADY = 0.85
 # About a megabyte each.
 _KEPT_TONES = 256
+# Long enough that numpy's overhead is small, and short enough for a sound device's callback.
+_STRETCH = 1024
+_SILENCE = 2e-4
 _DAMAGE = (ValueError, LookupError, ArithmeticError, RuntimeError)
+
+
+class Ringing:
+    """Frames that are rendered as they are sliced, and last until they die away."""
+
+    def __init__(self, render: Callable[[int, int], np.ndarray], rate_hz: int) -> None:
+        self._render, self._rate_hz = render, rate_hz
+        self._first, self._frames = 0, render(0, _STRETCH)
+        self._length = sys.maxsize
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, wanted: slice) -> np.ndarray:
+        start, stop = wanted.start, wanted.stop
+        if start < self._first or stop > self._first + len(self._frames):
+            end = max(stop, start + _STRETCH)
+            self._first, self._frames = start, self._render(start, end)
+            # Within its first second, a silent note may only be slow to speak.
+            if start > self._rate_hz and np.abs(self._frames).max() < _SILENCE:
+                self._length = end
+        return self._frames[start - self._first : stop - self._first]
 
 
 class Tone(NamedTuple):
     """Stereo frames. A long note repeats the last `loop` of them, scaled by `fade` each time."""
 
-    frames: np.ndarray
+    frames: np.ndarray | Ringing
     loop: int
     fade: float
     is_drum: bool
@@ -52,8 +79,6 @@ def soundfont_path() -> Path:
 
 
 class Instruments:
-    """`tone(program, pitch)` takes a few milliseconds the first time, and is then kept."""
-
     def __init__(self, rate_hz: int, soundfont: Path | None = None) -> None:
         self.rate_hz = rate_hz
         path = soundfont or soundfont_path()
@@ -65,46 +90,81 @@ class Instruments:
             self._first_preset = min(self._font.presets)
         except _DAMAGE as error:
             raise SidemanError(self._complaint) from error
-        self.tone = lru_cache(_KEPT_TONES)(self._tone)
-        self._gain = cache(self._levelling_gain)
+        # Not lru_cache on a method, whose cycle would keep the tones until a full collection.
+        self._tones: dict[tuple[int, int], Tone] = {}
+        self._gains: dict[int, float] = {}
+
+    def tone(self, program: int, pitch: int) -> Tone:
+        """Takes a few milliseconds the first time, and is then kept."""
+        tone = self._tones.pop((program, pitch), None) or self._tone(program, pitch)
+        self._tones[program, pitch] = tone
+        if len(self._tones) > _KEPT_TONES:
+            del self._tones[next(iter(self._tones))]
+        return tone
+
+    def live_tone(self, program: int, pitch: int) -> Tone:
+        """For one note only. It is ready at once and takes next to no memory."""
+        render = partial(self._held, self._layers(program, pitch), pitch, self._gain(program))
+        return Tone(Ringing(render, self.rate_hz), _STRETCH, 0.0, program == DRUM_KIT)
 
     def _tone(self, program: int, pitch: int) -> Tone:
-        frames = self._held(program, pitch, _TONE_S)
-        frames *= self._gain(program)
+        layers, count = self._layers(program, pitch), round(_TONE_S * self.rate_hz)
+        frames = self._held(layers, pitch, self._gain(program), 0, count)
         return Tone(frames, *_close_loop(frames, self.rate_hz), program == DRUM_KIT)
+
+    def _gain(self, program: int) -> float:
+        if program not in self._gains:
+            self._gains[program] = self._levelling_gain(program)
+        return self._gains[program]
 
     def _levelling_gain(self, program: int) -> float:
         pitch, wanted = (40, _BASS_LEVEL) if program in _BASSES else (60, _LEVEL)
         if program == DRUM_KIT:
             pitch, wanted = 36, _KICK_LEVEL
-        level = float(self._held(program, pitch, 0.5).std())
+        layers = self._layers(program, pitch)
+        level = float(self._held(layers, pitch, 1.0, 0, self.rate_hz // 2).std())
         return min(8.0, wanted / level) if level else 1.0
 
-    def _held(self, program: int, pitch: int, length_s: float) -> np.ndarray:
+    def _layers(self, program: int, pitch: int) -> list[Layer]:
         preset = (DRUM_KIT, 0) if program == DRUM_KIT else (0, program)
         # A SoundFont of one piano is common, and better heard than a silent bass.
         if preset not in self._font.presets and program != DRUM_KIT:
             preset = self._first_preset
-        times_s = np.arange(round(length_s * self.rate_hz)) / self.rate_hz
+        try:
+            return list(self._font.layers(*preset, pitch, _VELOCITY))
+        except _DAMAGE as error:
+            raise SidemanError(self._complaint) from error
+
+    def _held(
+        self, layers: list[Layer], pitch: int, gain: float, start: int, stop: int
+    ) -> np.ndarray:
+        times_s = np.arange(start, stop) / self.rate_hz
         frames = np.zeros((len(times_s), 2), np.float32)
         try:
-            for layer in self._font.layers(*preset, pitch, _VELOCITY):
+            for layer in layers:
                 sound = _resampled(layer, times_s) * _envelope(layer.settings, pitch, times_s)
-                angle = np.pi / 2 * (0.5 + np.clip(layer.settings[Generator.PAN] / 1000, -0.5, 0.5))
-                frames[:, 0] += math.cos(angle) * sound
-                frames[:, 1] += math.sin(angle) * sound
+                pan = min(max(layer.settings[Generator.PAN] / 1000, -0.5), 0.5)
+                frames[:, 0] += gain * math.cos(math.pi / 2 * (0.5 + pan)) * sound
+                frames[:, 1] += gain * math.sin(math.pi / 2 * (0.5 + pan)) * sound
         except _DAMAGE as error:
             raise SidemanError(self._complaint) from error
         return frames
 
 
 def _resampled(layer: Layer, times_s: np.ndarray) -> np.ndarray:
+    """Its cost goes by `times_s` alone, however long the sample is."""
     frames, rate_hz, loop, _ = layer
     places = times_s * rate_hz
+    before = places.astype(int)
+    share = (places - before).astype(np.float32)
     if loop and loop.stop <= len(frames):
-        frames = np.append(frames[: loop.stop], frames[loop.start])
-        places -= len(loop) * np.maximum(0, np.floor((places - loop.start) / len(loop)))
-    return np.interp(places, np.arange(len(frames)), frames, right=0).astype(np.float32)
+        before -= len(loop) * np.maximum(0, (before - loop.start) // len(loop))
+        after = before + 1
+        after[after == loop.stop] = loop.start
+    else:
+        after = before + 1
+    left, right = frames.take((before, after), mode="clip") * np.float32(1 / 32768)
+    return (left + share * (right - left)) * (after < len(frames))
 
 
 def _envelope(zone: Zone, pitch: int, times_s: np.ndarray) -> np.ndarray:

@@ -13,14 +13,14 @@ from sideman.audio.device import open_output, start
 from sideman.audio.instruments import DRUM_KIT, Instruments
 from sideman.audio.mixer import Mixer
 from sideman.errors import SidemanError
-from sideman.music.notes import DRUM_CHANNEL
+from sideman.music.notes import DRUM_CHANNEL, PITCH_BEND
 
-_NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE, _PROGRAM_CHANGE = 0x80, 0x90, 0xB0, 0xC0
-_POLYPHONY = 64
+_NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE, _PROGRAM_CHANGE, _BEND = 0x80, 0x90, 0xB0, 0xC0, 0xE0
+# Each voice is rendered as it sounds, and may be several samples deep.
+_POLYPHONY = 40
 _BLOCK = 256
 # Python's callback must wait its turn for the GIL, so the least latency would crackle.
 _LATENCY_S = 0.015
-_USUAL_KEYS, _USUAL_DRUMS = range(36, 85), range(36, 55)
 
 
 class MidiInstrument:
@@ -35,14 +35,8 @@ class MidiInstrument:
         self._mixer = Mixer(instruments.rate_hz, _POLYPHONY)
         self._lock = Lock()
 
-    def prepare(self) -> None:
-        """Renders the likeliest tones now, so that their first notes are not late."""
-        for program in set(self._programs.values()):
-            for pitch in _USUAL_DRUMS if program == DRUM_KIT else _USUAL_KEYS:
-                self._instruments.tone(program, pitch)
-
     def handle(self, message: Sequence[int]) -> None:
-        """Obeys notes, the pedal, volume, program changes and all-notes-off; ignores the rest."""
+        """Obeys notes, bends, the pedal, volume, programs and all-notes-off; ignores the rest."""
         if len(message) < 2 or max(message[1:]) > 127:
             return
         kind, channel, number = message[0] & 0xF0, message[0] & 0x0F, message[1]
@@ -52,7 +46,7 @@ class MidiInstrument:
             return
         mixer, value = self._mixer, message[2]
         if kind == _NOTE_ON and value:
-            tone = self._instruments.tone(self._programs[channel], number)
+            tone = self._instruments.live_tone(self._programs[channel], number)
             with self._lock:
                 # One note-off must silence a key however often it was struck.
                 mixer.lift(mixer.now, channel, number)
@@ -63,6 +57,9 @@ class MidiInstrument:
         elif kind == _CONTROL_CHANGE:
             with self._lock:
                 mixer.control(mixer.now, channel, number, value)
+        elif kind == _BEND:
+            with self._lock:
+                mixer.control(mixer.now, channel, PITCH_BEND, number | value << 7)
 
     def render(self, count: int) -> np.ndarray:
         with self._lock:
@@ -80,12 +77,16 @@ class LiveSynth:
             undo.callback(self._stream.close)
             instruments = Instruments(round(self._stream.samplerate), soundfont)
             self._instrument = MidiInstrument(instruments, programs)
-            self._instrument.prepare()
             start(self._stream)
             undo.pop_all()
         self._messages: SimpleQueue[bytes | None] = SimpleQueue()
         self._listener = Thread(target=self._listen, name="live synth", daemon=True)
         self._listener.start()
+
+    @property
+    def sounding(self) -> bool:
+        """False once the sound device has gone."""
+        return self._stream.active
 
     def send(self, message: Sequence[int]) -> None:
         """Takes one message's bytes from any thread, and never waits."""
@@ -97,7 +98,7 @@ class LiveSynth:
         self._stream.close()
 
     def _listen(self) -> None:
-        # A tone not heard before is rendered here, where it holds up neither sender nor sound.
+        # A note's samples are found here, where it holds up neither sender nor sound.
         for message in iter(self._messages.get, None):
             # One damaged sample in the user's SoundFont must not leave other notes stuck.
             with suppress(SidemanError):

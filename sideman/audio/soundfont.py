@@ -6,6 +6,7 @@ Reads .sf2, and .sf3, whose samples are Ogg Vorbis. Modulators are not read.
 import io
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,8 @@ _TABLES = {
     ],
 }
 _VORBIS = 0x10
+# Enough for the samples that a piano, a bass and a kit are using.
+_KEPT_DECODED = 96
 
 
 class Generator(IntEnum):
@@ -70,7 +73,7 @@ _DEFAULTS: Zone = {
 
 
 class Layer(NamedTuple):
-    """A recording, with the rate at which to play it for the key and the frames to loop."""
+    """A 16-bit recording, with the rate at which to play it for the key and the frames to loop."""
 
     frames: np.ndarray
     rate_hz: float
@@ -92,6 +95,7 @@ class SoundFont:
             for name, chunk in _chunks(group[4:])
         }
         self._samples = chunks[b"smpl"]
+        self._decoded = lru_cache(_KEPT_DECODED)(partial(_decode, self._samples))
         self._tables = {
             name: np.frombuffer(chunks[name], np.dtype(fields)) for name, fields in _TABLES.items()
         }
@@ -129,11 +133,9 @@ class SoundFont:
         header = self._tables[b"shdr"][zone[Generator.SAMPLE]].tolist()
         _, start, end, loop_start, loop_end, rate_hz, root, cents, _, kind = header
         if kind & _VORBIS:
-            import soundfile
-
-            frames = soundfile.read(io.BytesIO(self._samples[start:end].tobytes()))[0]
+            frames = self._decoded(start, end)
         else:
-            frames = np.frombuffer(self._samples[2 * start : 2 * end], "<i2") / 32768
+            frames = np.frombuffer(self._samples[2 * start : 2 * end], "<i2")
             loop_start, loop_end = loop_start - start, loop_end - start
 
         def moved(fine: Generator, coarse: Generator) -> int:
@@ -150,6 +152,14 @@ class SoundFont:
         cents += zone[Generator.CENTS_PER_KEY] * (pitch - root)
         looping = zone[Generator.LOOPING] & 1
         return Layer(frames, rate_hz * 2 ** (cents / 1200), loop if looping else range(0), zone)
+
+
+def _decode(samples: np.ndarray, start: int, end: int) -> np.ndarray:
+    import soundfile
+
+    frames = soundfile.read(io.BytesIO(samples[start:end].tobytes()), dtype="float32")[0]
+    # Vorbis can overshoot full scale.
+    return (32768 * frames).round().clip(-32768, 32767).astype(np.int16)
 
 
 def _chunks(content: np.ndarray) -> Iterator[tuple[bytes, np.ndarray]]:
