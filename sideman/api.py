@@ -60,7 +60,7 @@ def harmonize(
     seed: int = 0,
 ) -> Song:
     """Sections and chords for a melody. The options are those of `sideman harmonize`."""
-    from sideman.models.chords import Taste
+    from sideman.models.chords.harmony import Taste
     from sideman.songs.drafting import Brief, song_of_melody
 
     _check(colour=colour, pace=pace)

@@ -7,7 +7,7 @@ from pathlib import Path
 from scripts.chords import corpora
 from scripts.chords.measures import Chart, report
 from sideman.bridge.offline import follow
-from sideman.models.chords import harmonize
+from sideman.models.chords.harmony import harmonize
 from sideman.music.melody import Melody
 
 

@@ -11,8 +11,9 @@ from sideman.bridge import events as ev
 from sideman.bridge.chart import VoicedChart
 from sideman.bridge.processes import serve
 from sideman.errors import SidemanError
-from sideman.models.chords import harmonize, voice
+from sideman.models.chords.harmony import harmonize
 from sideman.models.chords.live import Listener
+from sideman.models.chords.voicing import voice
 from sideman.music.keys import Key
 from sideman.music.melody import Melody, top_line
 from sideman.music.meter import Bar, Meter, MeterMap

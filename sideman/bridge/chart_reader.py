@@ -24,7 +24,7 @@ def read_apart(path: Path) -> Reading:
 
 
 def read(path: Path) -> Reading:
-    from sideman.models.chords import voice
+    from sideman.models.chords.voicing import voice
     from sideman.songs.opening import kind_of, open_song
 
     song = open_song(path)

@@ -9,7 +9,7 @@ from sideman.cli import outputs
 from sideman.cli.batch import add_files, answer_each, between, option
 from sideman.cli.listening import add_source, progress_bar
 from sideman.errors import SidemanError, describe
-from sideman.models.chords import Taste
+from sideman.models.chords.harmony import Taste
 from sideman.music.charts.chart import Chart
 from sideman.music.keys import Key
 from sideman.music.meter import Meter

@@ -16,6 +16,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         # One thread: the networks are small, and the other cores belong to the player's DAW.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # Optimising a graph takes as long as harmonising a song, and saves a twentieth of a run.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 3
         self._session: Any = onnxruntime.InferenceSession(
             str(path), options, providers=["CPUExecutionProvider"]

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import median
 
 from sideman.music.chords import Chord, ChordSpan
@@ -26,6 +27,7 @@ _SWUNG = (0.58, 0.72)
 _FEWEST_SWUNG = 4
 
 
+@lru_cache(maxsize=1024)
 def numeral(chord: Chord | None, key: Key) -> str:
     """`ii7`, `♭VII`, `vii°`. A bass note is a degree of the key: G/B in C major is `V/7`."""
     if chord is None:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from sideman.errors import SidemanError
@@ -94,6 +95,7 @@ def root_name(chord: Chord, key: Key) -> str:
     return (Key(chord.root) if falls and key.sharps <= 2 else key).spell(chord.root)
 
 
+@lru_cache(maxsize=1024)
 def label(chord: Chord | None, key: Key | None = None) -> str:
     """`Bb:min7`, `G:sus4(b7)/5` or `N`, with the root spelt for `key`."""
     if chord is None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from statistics import fmean
 
 from sideman.errors import SidemanError
 from sideman.music.meter import Bar, MeterMap
@@ -99,14 +98,13 @@ def _tunefulness(track: Track, coverage: float) -> float:
     line = top_line(track.notes)
     pitches = [note.pitch for note in line]
     leaps = [abs(b - a) for a, b in pairwise(pitches)] or [0]
-    height = fmean(pitches)
+    height = sum(pitches) / len(pitches)
     hint = next((worth for words, worth in _NAME_HINTS if re.search(words, track.name, re.I)), 0)
     return (
         hint
         + len(line) / len(track.notes)
         + 1.5 * coverage
-        + fmean(0 < leap <= 4 for leap in leaps)
-        - fmean(leap > 7 for leap in leaps)
+        + sum((0 < leap <= 4) - (leap > 7) for leap in leaps) / len(leaps)
         + 0.5 * min(len(set(pitches)), 7) / 7
         - max(0, 62 - height, height - 84) / 10
         + height / 100

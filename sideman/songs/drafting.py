@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sideman.errors import SidemanError
 from sideman.models.beat import on_the_beat
-from sideman.models.chords import Harmony, Taste, harmonize
+from sideman.models.chords.harmony import Harmony, Taste, harmonize
 from sideman.music.charts.chart import Chart
 from sideman.music.chords import ChordSpan, merged
 from sideman.music.keys import Key

@@ -57,7 +57,7 @@ def perform(song: Song, bars: range | None = None) -> Piece:
 
     Given `bars`, the band plays only those.
     """
-    from sideman.models.chords import voice
+    from sideman.models.chords.voicing import voice
     from sideman.presets.arranger import arrange
 
     played = song.bars[bars.start : bars.stop] if bars else song.bars

@@ -11,6 +11,7 @@ import numpy as np
 
 from scripts.chords.corpora.lead_sheet import LeadSheet, key_of
 from sideman.models.chords.roll import Grid
+from sideman.models.chords.viterbi import best_path
 from sideman.music.chords import QUALITIES, Chord, ChordSpan, merged
 from sideman.music.melody import Melody, top_line
 from sideman.music.meter import Meter, MeterMap
@@ -58,13 +59,5 @@ def _chords(notes: list[Note], grid: Grid) -> tuple[ChordSpan, ...]:
         chroma[:, pitch % 12] += np.maximum(overlap, 0)
     middle = np.where(grid.count == 3, grid.place == 2, 2 * grid.place == grid.count)
     costs = np.where(grid.place == 0, _ON_THE_BAR, np.where(middle, _MID_BAR, _OFF_BEAT))
-    scores, sources = np.zeros(len(_CHORDS)), []
-    for fit, cost in zip(chroma @ _TEMPLATES.T, costs, strict=True):
-        changing = scores.max() - cost
-        sources.append(np.where(scores >= changing, np.arange(len(scores)), scores.argmax()))
-        scores = np.maximum(scores, changing) + fit
-    path = [scores.argmax()]
-    for source in sources[:0:-1]:
-        path.append(source[path[-1]])
-    spans = zip(grid.edges, grid.edges[1:], path[::-1], strict=False)
+    spans = zip(grid.edges, grid.edges[1:], best_path(chroma @ _TEMPLATES.T, -costs), strict=False)
     return merged(ChordSpan(float(a), float(b), _CHORDS[index]) for a, b, index in spans)

@@ -10,6 +10,7 @@ from sideman.models.chords.idioms import BAR_STEPS, Phrase
 from sideman.models.chords.progression import Beliefs
 from sideman.models.chords.triads import turned
 from sideman.models.chords.tune import Tune
+from sideman.models.chords.viterbi import best_path
 
 # The constants were chosen on the validation songs, with `scripts.chords.evaluate`.
 # A chord's worth is its probability to this power: 1 would maximise agreement and play safe.
@@ -77,22 +78,3 @@ class Decoder:
         gain += _PACE_RANGE * lean * (0.5 if lean > 0 else 1.5)
         path, scale = best_path(worth + self.bias, gain), self.tune.views.scale
         return turned(path[self.leader], scale - scale[self.leader])
-
-
-def best_path(worth: np.ndarray, change_gain: np.ndarray) -> np.ndarray:
-    """Viterbi: the states with the most `worth` [step, state], given a gain for each change."""
-    states = np.arange(worth.shape[1])
-    moves = np.empty(worth.shape, bool)
-    leading = []
-    scores = np.zeros(len(states))
-    for step, gain in enumerate(change_gain.tolist()):
-        second, first = scores.argsort()[-2:].tolist()
-        leading.append((first, second))
-        moved = np.where(states == first, scores[second], scores[first]) + gain
-        np.greater(moved, scores, out=moves[step])
-        scores = np.maximum(moved, scores) + worth[step]
-    path = [int(scores.argmax())]
-    for step in range(len(worth) - 1, 0, -1):
-        first, second = leading[step]
-        path.append((second if path[-1] == first else first) if moves[step, path[-1]] else path[-1])
-    return np.array(path[::-1])

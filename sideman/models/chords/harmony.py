@@ -1,13 +1,14 @@
 """Harmonising a whole melody: form, then progression, then colour."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 import numpy as np
 
-from sideman.models.chords.colouring import coloured
-from sideman.models.chords.decoding import Decoder, best_path
+from sideman.models.chords.colouring import coloured, shades
+from sideman.models.chords.decoding import Decoder
 from sideman.models.chords.features import UNKNOWN
 from sideman.models.chords.form import bar_spans, find_repeats, find_sections
 from sideman.models.chords.idioms import PHRASE_BARS, led_by_neighbours
@@ -23,6 +24,7 @@ from sideman.models.chords.triads import (
     turned,
 )
 from sideman.models.chords.tune import Tune, tune_of
+from sideman.models.chords.viterbi import best_path
 from sideman.music.chords import Chord, ChordSpan, merged, overlaid
 from sideman.music.keys import Key
 from sideman.music.melody import Melody
@@ -35,6 +37,8 @@ _FORCED = 100.0
 _AVOIDED = 0.04
 # In nats over all the pulses that it lasts.
 _KEY_CHANGE_COST = 60.0
+# Each takes a run of the colouring network, and the rest are too unlikely to be worth one.
+_SHADED_TRIADS = 8
 
 
 @dataclass(frozen=True)
@@ -115,9 +119,16 @@ def harmonize(
 
 
 def rank_chords(
-    melody: Melody, chart: Sequence[ChordSpan], start: float, end: float, *, key: Key | None = None
+    melody: Melody,
+    chart: Sequence[ChordSpan],
+    start: float,
+    end: float,
+    *,
+    key: Key | None = None,
+    colour: float = Taste.colour,
 ) -> list[tuple[Chord, float]]:
-    """Every triad with its probability from `start` to `end` of the chart, best first."""
+    """Chords in root position for `start` to `end` of the chart, best first, with probabilities:
+    that of the triad, times that of its colour between these neighbours."""
     tune = tune_of(melody)
     given = triads_on(tune.grid, chart, tune.origin)
     first = min(int(tune.grid.nearest(start)), len(given) - 1)
@@ -125,10 +136,14 @@ def rank_chords(
     given[spot] = UNKNOWN
     beliefs = _beliefs(tune, melody.sections or find_sections(tune), given, key)
     odds = beliefs.triads[spot, 0].mean(0)
-    return [
-        (chord_of(triad).transposed(tune.origin), float(odds[triad]))
-        for triad in np.argsort(-odds, kind="stable").tolist()
-    ]
+    path = np.where(given < 0, beliefs.triads[:, 0].argmax(1), given)
+    chances: dict[Chord, float] = defaultdict(float)
+    for rank, triad in enumerate(np.argsort(-odds, kind="stable").tolist()):
+        path[spot] = triad
+        plain = [(chord_of(triad).transposed(tune.origin), 1.0)]
+        for chord, share in shades(tune, path, first, colour) if rank < _SHADED_TRIADS else plain:
+            chances[chord] += share * float(odds[triad])
+    return sorted(chances.items(), key=lambda pair: -pair[1])
 
 
 def _beliefs(

@@ -82,7 +82,8 @@ class Phrase:
             (1 - _READINGS_SHARE) * softmax(scores[best]), _READINGS_SHARE * readings.mean(0)
         )
 
-    def draw(self, chance: np.random.Generator) -> np.ndarray:
+    # Quoted, since numpy loads its random module on first mention.
+    def draw(self, chance: "np.random.Generator") -> np.ndarray:
         """One candidate at random, by its odds."""
         noise = chance.gumbel(size=len(self._odds))
         return self._answer(self._only(int((np.log(self._odds + 1e-12) + noise).argmax())))

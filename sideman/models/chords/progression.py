@@ -71,16 +71,16 @@ def believe(
 ) -> Beliefs:
     """With the whole melody known. `chorus` is 1 in a chorus, 0 in a verse, 0.5 if unknown."""
 
-    def ask(member: int) -> Beliefs:
-        def run(window: slice) -> np.ndarray:
-            rows = features(views[window], bpm[window], given[window], key[window], live=False)
-            return network(member)(
-                features=rows[None],
-                distance=distances(len(rows)),
-                chorus=chorus[None, window].astype(np.float32),
-                past=no_past(member),
-            )["logits"][0]
+    def run(window: slice) -> np.ndarray:
+        rows = features(views[window], bpm[window], given[window], key[window], live=False)
+        inputs = {
+            "features": rows[None],
+            "distance": distances(len(rows)),
+            "chorus": chorus[None, window].astype(np.float32),
+        }
+        return np.hstack(
+            [network(each)(**inputs, past=no_past(each))["logits"][0] for each in range(MEMBERS)]
+        )
 
-        return Beliefs.of(in_windows(len(views), run), views.scale)
-
-    return Beliefs.joined([ask(member) for member in range(MEMBERS)])
+    members = np.hsplit(in_windows(len(views), run), MEMBERS)
+    return Beliefs.joined([Beliefs.of(logits, views.scale) for logits in members])

@@ -6,6 +6,8 @@ learn all twelve keys at once. They tell major from minor themselves.
 
 import numpy as np
 
+from sideman.models.chords.viterbi import best_path
+
 # Rough shares of a tune's notes, from the tonic of its major scale.
 _SHARES = np.array([0.18, 0.004, 0.155, 0.008, 0.18, 0.07, 0.007, 0.165, 0.006, 0.14, 0.01, 0.075])
 _FIT = np.log([np.roll(_SHARES, tonic) for tonic in range(12)]).T
@@ -16,19 +18,8 @@ _LIVE_CHANGE_COST = 9.0
 
 def find_scales(bar_chroma: np.ndarray) -> np.ndarray:
     """The tonic of the major scale for each bar, with the whole melody known."""
-    fits = bar_chroma @ _FIT
-    scores = np.zeros(12)
-    sources = np.empty(fits.shape, int)
-    for bar, fit in enumerate(fits):
-        changing = scores.max() - _CHANGE_COST
-        # A change waits for a bar with notes, so that an interlude stays in the old key.
-        stays = (scores > changing) | (not fit.any())
-        sources[bar] = np.where(stays, np.arange(12), scores.argmax())
-        scores = np.where(stays, scores, changing) + fit
-    path = [int(scores.argmax())]
-    for source in sources[:0:-1]:
-        path.append(source[path[-1]])
-    return np.array(path[::-1])
+    # A change waits for a bar with notes, so that an interlude stays in the old key.
+    return best_path(bar_chroma @ _FIT, np.where(bar_chroma.any(1), -_CHANGE_COST, -np.inf))
 
 
 def follow_scale(fits: np.ndarray, chroma: np.ndarray) -> np.ndarray:

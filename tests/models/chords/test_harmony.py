@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sideman.models.chords import Taste, harmonize, rank_chords, voice
+from sideman.models.chords.harmony import Taste, harmonize, rank_chords
 from sideman.models.chords.live import Listener
+from sideman.models.chords.voicing import voice
 from sideman.music.chords import QUALITIES, Chord, ChordSpan, parse_label
 from sideman.music.keys import Key
 from sideman.music.melody import Melody
