@@ -1,11 +1,12 @@
 """Asking the chord model again: other chords for some bars, or a ranking for one spot."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from sideman.errors import SidemanError
-from sideman.models.chords import Taste, harmonize, rank_chords
+from sideman.models.chords.harmony import Taste, harmonize, rank_chords
 from sideman.music.chords import Chord, merged, overlaid
 from sideman.music.keys import Key
 from sideman.music.melody import Melody
@@ -64,21 +65,33 @@ def _rewritten(song: Song, bars: Iterable[int], seed: int, *, differently: bool)
     if differently and patches == in_bars(song.chords, song.bars, asked):
         # The model is sure of these bars, but the songwriter has asked for something else.
         spot = song.bars[sorted(asked)[seed % len(asked)]][:2]
-        chord, _ = other_chords(song, *spot)[(seed - 1) % _RUNNERS_UP]
-        return set_chords(song, *spot, [chord])
+        roots = {span.chord and span.chord.root for span in within(song.chords, *spot)}
+        ranked = other_chords(song, *spot, colours_a_root=1)
+        others = [chord for chord, _ in ranked if {chord.root} != roots]
+        return set_chords(song, *spot, [others[(seed - 1) % _RUNNERS_UP]])
     for twin, bar in echoes.items():
         patches += echoed(song, fresh, bar, twin)
     return replace(song, chords=merged(overlaid(song.chords, patches)))
 
 
-def other_chords(song: Song, start: float, end: float, count: int = 8) -> list[tuple[Chord, float]]:
-    """What else would fit from `start` to `end`, best first, with probabilities."""
+def other_chords(
+    song: Song, start: float, end: float, count: int = 8, colours_a_root: int = 3
+) -> list[tuple[Chord, float]]:
+    """What else would fit from `start` to `end`, best first, with probabilities.
+
+    Where the model is sure of the root, its colours would otherwise crowd out every other.
+    """
     bars = song.bars_between(start, end)
     near, offset, melody, key = _excerpt(song, bars[0], bars[-1])
     chart = merged(shifted(in_bars(song.chords, song.bars, near), -offset))
-    ranked = rank_chords(melody, chart, start - offset, end - offset, key=key)
+    ranked = rank_chords(melody, chart, start - offset, end - offset, key=key, colour=song.colour)
     sounding = {span.chord for span in within(song.chords, start, end)}
-    return [(chord, chance) for chord, chance in ranked if {chord} != sounding][:count]
+    offered, on_root = [], Counter[int]()
+    for chord, chance in ranked:
+        if {chord} != sounding and on_root[chord.root] < colours_a_root:
+            offered.append((chord, chance))
+            on_root[chord.root] += 1
+    return offered[:count]
 
 
 def _excerpt(song: Song, first: int, last: int) -> _Excerpt:

@@ -89,7 +89,14 @@ def test_suggestions_are_ranked_and_leave_out_the_chord_that_is_there(song):
     chances = [chance for _, chance in offers]
     assert chances == sorted(chances, reverse=True)
     assert parse_symbol("Em") not in dict(offers)
-    assert symbol(offers[0][0]) in ("C", "G", "Am", "Bm")
+    assert {"Em7", "C"} <= {symbol(chord) for chord, _ in offers[:4]}
+
+
+def test_suggestions_are_as_rich_as_the_song_and_lie_on_several_roots(song):
+    plain, rich = (dict(other_chords(replace(song, colour=colour), 28, 32)) for colour in (0, 1))
+    assert {len(chord.intervals) for chord in plain} == {3}
+    assert symbol(next(iter(rich))) == "D7"
+    assert len({chord.root for chord in rich}) >= 3
 
 
 def test_transposing_moves_tune_key_and_chords_together(song):

@@ -26,6 +26,7 @@ _ROOTS = np.array([chord.root for chord in _CHORDS])
 _PLAIN = np.array([chord == chord_of(triad_of(chord)) for chord in _CHORDS])
 # Log-odds given to any colour at settings 0, 0.5 and 1, and the share of coloured chords asked for.
 _SETTINGS, _BONUSES, _RICHNESS = (0, 0.1, 0.5, 1), (-99, -1, 0.6, 2.5), (0, 0.05, 0.3, 0.85)
+_UNHEARD_OF = 1e-6
 
 
 def colouring_features(
@@ -51,25 +52,28 @@ def colouring_features(
 
 def coloured(tune: Tune, starts: np.ndarray, triads: np.ndarray, colour: float) -> list[Chord]:
     """A chord for each triad. `colour` runs from 0, triads in root position, to 1."""
-    rows = colouring_features(tune, starts, triads, float(np.interp(colour, _SETTINGS, _RICHNESS)))
-    bonus = float(np.interp(colour, _SETTINGS, _BONUSES))
-    chords = choose_colours(tag_steps("colouring", rows), rows, triads, bonus)
-    return [chord.transposed(tune.origin) for chord in chords]
+    logits, rows, bonus = _heard(tune, starts, triads, colour)
+    return [chord.transposed(tune.origin) for chord in choose_colours(logits, rows, triads, bonus)]
+
+
+def shades(tune: Tune, path: np.ndarray, pulse: int, colour: float) -> list[tuple[Chord, float]]:
+    """The chords that the triad at `pulse` of the `path` may become, with their probabilities."""
+    starts = np.flatnonzero(np.diff(path, prepend=-1))
+    logits, rows, bonus = _heard(tune, starts, path[starts], colour)
+    odds = softmax(_scores(logits, rows, path[starts], bonus))[(starts <= pulse).sum() - 1]
+    root = int(path[pulse]) + tune.origin
+    return [
+        (chord.transposed(root), chance)
+        for chord, chance in zip(_CHORDS, odds.tolist(), strict=True)
+        if chance > _UNHEARD_OF
+    ]
 
 
 def choose_colours(
     logits: np.ndarray, rows: np.ndarray, triads: np.ndarray, bonus: float
 ) -> list[Chord]:
     """The likeliest chords under the network's `logits` for the feature `rows`."""
-    scores = logits[:, TONE_LOGITS] @ _TONES.T + logits[:, ROOT_LOGITS][:, _ROOTS] + bonus * ~_PLAIN
-    # An added note must not lie a semitone from one that the tune dwells on.
-    dwelt = rows[:, :12] ** 2 > 0.2
-    added = _TONES & ~_TONES[_PLAIN][_COLOURS]
-    scores -= 4 * ((np.roll(dwelt, 1, axis=1) | np.roll(dwelt, -1, axis=1)) @ added.T)
-    # Nor should it leave the tune's scale, unless to lead down a fifth, as C7 does to F.
-    leading = (np.roll(triads, -1) - triads) % 12 == 5
-    scores -= np.where(leading, 1.5, 6)[:, None] * ((rows[:, 24:36] < 0.08) @ added.T)
-    choices = np.where(triads[:, None] // 12 == _COLOURS, scores, -np.inf).argmax(1)
+    choices = _scores(logits, rows, triads, bonus).argmax(1)
     basses = np.log(softmax(logits[:, BASS_LOGITS]) + 1e-9) + min(bonus, 0.6)
     basses[range(len(choices)), _ROOTS[choices]] -= min(bonus, 0.6)
     basses = np.where(_TONES[choices], basses, -np.inf).argmax(1)
@@ -78,3 +82,24 @@ def choose_colours(
         for triad, choice, bass in zip(triads.tolist(), choices, basses.tolist(), strict=True)
         for chord in [_CHORDS[choice]]
     ]
+
+
+def _heard(
+    tune: Tune, starts: np.ndarray, triads: np.ndarray, colour: float
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The network's logits, its feature rows, and the bonus that the setting gives any colour."""
+    rows = colouring_features(tune, starts, triads, float(np.interp(colour, _SETTINGS, _RICHNESS)))
+    return tag_steps("colouring", rows), rows, float(np.interp(colour, _SETTINGS, _BONUSES))
+
+
+def _scores(logits: np.ndarray, rows: np.ndarray, triads: np.ndarray, bonus: float) -> np.ndarray:
+    """[chord, entry of the palettes]: log-odds, where the entry colours that chord's triad."""
+    scores = logits[:, TONE_LOGITS] @ _TONES.T + logits[:, ROOT_LOGITS][:, _ROOTS] + bonus * ~_PLAIN
+    # An added note must not lie a semitone from one that the tune dwells on.
+    dwelt = rows[:, :12] ** 2 > 0.2
+    added = _TONES & ~_TONES[_PLAIN][_COLOURS]
+    scores -= 4 * ((np.roll(dwelt, 1, axis=1) | np.roll(dwelt, -1, axis=1)) @ added.T)
+    # Nor should it leave the tune's scale, unless to lead down a fifth, as C7 does to F.
+    leading = (np.roll(triads, -1) - triads) % 12 == 5
+    scores -= np.where(leading, 1.5, 6)[:, None] * ((rows[:, 24:36] < 0.08) @ added.T)
+    return np.where(triads[:, None] // 12 == _COLOURS, scores, -np.inf)
