@@ -1,6 +1,5 @@
 """The song file that work is saved to as it goes, without ever replacing other work."""
 
-import os
 from pathlib import Path
 
 from sideman.songs import document
@@ -28,8 +27,7 @@ class SongFile:
             (self.path,) = unused(self.path)
         if self.path.parent == songs_folder():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-        # The link stays a link, and the file behind it is what changes.
-        document.save(history, Path(os.path.realpath(self.path)))
+        document.save(history, self.path)
         self._stamp = self._stamp_now()
         return self.path
 

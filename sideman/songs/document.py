@@ -1,6 +1,7 @@
 """The song file: JSON that holds a song, and its undo and redo steps as the fields they change."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import fields
 from itertools import pairwise
@@ -24,12 +25,15 @@ SUFFIX = ".sideman"
 FORMAT, VERSION = "sideman song", 2
 MAX_SONG_MB = 64
 _FURTHEST = 1e7
+# A change of the whole song's tempo can take a passing one far beyond what a MIDI file holds.
+_TEMPI = (1e-3, 1e10)
 
 Fields = dict[str, Any]
 
 
 def save(history: History, path: Path) -> None:
-    write_atomically(path, document_bytes(history))
+    # A link stays a link, and the file behind it is what changes.
+    write_atomically(Path(os.path.realpath(path)), document_bytes(history))
 
 
 def load(path: Path) -> History:
@@ -38,7 +42,7 @@ def load(path: Path) -> History:
         saved = json.loads(content)
         if saved["format"] != FORMAT:
             raise SidemanError("this is not a song file")
-        if saved["version"] > VERSION:
+        if _whole(saved["version"]) > VERSION:
             raise SidemanError("this song was saved by a newer sideman; upgrade to open it")
         song = saved["song"]
         past, future = _steps(song, saved["undo"]), _steps(song, saved["redo"])
@@ -123,7 +127,7 @@ def _song(saved: Fields, known: dict[int, Any] | None = None) -> Song:
         chords=known[id(saved["chords"])],
         keys=tuple((_at(start), Key.parse(key)) for start, key in saved["keys"]),
         played=known[id(saved["played"])],
-        tempo=TempoMap.from_events((_at(at), _number(bpm, 1, 6e7)) for at, bpm in saved["tempo"]),
+        tempo=TempoMap.from_events((_at(at), _number(bpm, *_TEMPI)) for at, bpm in saved["tempo"]),
         meters=MeterMap(tuple((_at(start), _meter(meter)) for start, meter in saved["meters"])),
         markers=tuple(Marker(_at(start), _text(text)) for start, text in saved["markers"]),
         ticks_per_beat=_whole(saved["ticks_per_beat"], 1, 0x7FFF),
@@ -133,8 +137,8 @@ def _song(saved: Fields, known: dict[int, Any] | None = None) -> Song:
         groove=_text(saved["groove"]),
         style=saved["style"] and _text(saved["style"]),
         intensity=_number(saved["intensity"], 0, 1),
-        drums=bool(saved["drums"]),
-        seed=_whole(saved["seed"]),
+        drums=bool(_whole(saved["drums"], 0, 1)),
+        seed=_whole(saved["seed"], -(2**53)),
     )
     _check_layout(song)
     return song
@@ -148,7 +152,8 @@ def _check_layout(song: Song) -> None:
     for name, changes in (("keys", song.keys), ("meters", song.meters.changes)):
         if changes[0][0] or not _rises(start for start, _ in changes):
             raise ValueError(f"its {name} are out of order")
-    if song.chords[-1].end != song.end or len(song.repeats) != len(song.sections):
+    count = len(song.sections)
+    if song.chords[-1].end != song.end or not max(song.repeats) < len(song.repeats) == count:
         raise ValueError("its chords or repeats don't match its sections")
 
 

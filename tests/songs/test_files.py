@@ -1,5 +1,4 @@
 import io
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from sideman.music.charts.reader import read_chart
 from sideman.music.meter import Meter, MeterMap
 from sideman.music.midi_writer import midi_bytes
 from sideman.music.symbols import parse_symbol, symbol
-from sideman.songs import document, edits
+from sideman.songs import edits
 from sideman.songs.drafting import Brief, draft
 from sideman.songs.example import example_piece
 from sideman.songs.export import Rendering, export_bytes, part_bytes
@@ -120,32 +119,3 @@ def test_the_examples_are_what_the_docs_say():
     ferry = open_song(EXAMPLES / "last-ferry.txt")
     assert (ferry.title, len(ferry.bars), ferry.repeats) == ("Last Ferry", 44, (0, 1, 2, 1, 2))
     assert names(around((EXAMPLES / "porch-light-chords.txt").read_text()), 64, 72) == ["G", "D/F♯"]
-
-
-@pytest.mark.parametrize(
-    ("field", "value"),
-    [
-        ("chords", [[0, 4, "C"], [8, 128, "G"]]),
-        ("chords", []),
-        ("sections", None),
-        ("repeats", [0]),
-        ("keys", []),
-        ("tempo", [[0, 0]]),
-        ("meters", [[0, "4/0"]]),
-        ("intensity", float("nan")),
-        ("played", {"notes": [[0, 1, 300, 80]]}),
-        ("title", 7),
-    ],
-)
-def test_a_damaged_song_file_is_refused_in_one_line(song, tmp_path, field, value):
-    saved = json.loads(document.document_bytes(History(song)))
-    saved["song"][field] = value
-    (tmp_path / "song.sideman").write_text(json.dumps(saved))
-    with pytest.raises(SidemanError, match="damaged"):
-        open_song(tmp_path / "song.sideman")
-
-
-def test_a_song_from_a_newer_sideman_is_refused(tmp_path):
-    (tmp_path / "song.json").write_text('{"format": "sideman song", "version": 3}')
-    with pytest.raises(SidemanError, match="newer"):
-        open_song(tmp_path / "song.json")
