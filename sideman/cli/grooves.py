@@ -7,14 +7,8 @@ from pathlib import Path
 from sideman.cli.batch import between, option, refuse_to_overwrite
 from sideman.errors import SidemanError
 from sideman.music.meter import Meter
-from sideman.presets.grooves import (
-    Groove,
-    copy_groove,
-    groove_file,
-    load_grooves,
-    read_groove,
-    user_folder,
-)
+from sideman.presets.groove import Groove
+from sideman.presets.grooves import copy_groove, groove_file, load_grooves, read_groove, user_folder
 from sideman.storage import write_atomically
 from sideman.text import printable
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
 from sideman.errors import SidemanError, describe
@@ -10,18 +11,8 @@ from sideman.music.meter import Meter
 from sideman.presets.groove import Groove, parse_groove
 from sideman.storage import home, read_limited, write_atomically
 
-__all__ = [
-    "AUTO",
-    "Groove",
-    "choose_groove",
-    "copy_groove",
-    "groove_file",
-    "load_grooves",
-    "read_groove",
-    "user_folder",
-]
-
 AUTO = "auto"
+STYLES = ("pop", "jazz", "classical", "ragtime", "hymn")
 _BUILT_IN = Path(__file__).with_name("groove_files")
 
 
@@ -96,11 +87,21 @@ def _known(name: str, names: Mapping[str, object]) -> str:
 
 def _read(name: str, path: Path) -> Groove:
     try:
-        return parse_groove(name, read_limited(path, 1, "groove").decode("utf-8-sig"))
+        groove = parse_groove(name, read_limited(path, 1, "groove").decode("utf-8-sig"))
+        for style in set(groove.styles).difference(STYLES):
+            _refuse_if_misspelt(style)
+        return groove
     except UnicodeDecodeError as error:
         raise SidemanError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
     except (SidemanError, OSError) as error:
         raise SidemanError(f"{path}: {describe(error)}") from error
+
+
+def _refuse_if_misspelt(style: str) -> None:
+    """Any other word may be a style that is yet to be taught, and any at all one that has been."""
+    close = get_close_matches(style, STYLES, n=1, cutoff=0.75)
+    if close and not any((home() / "styles").glob("*.npz")):
+        raise SidemanError(f"styles: {style!r} is not a style; did you mean {close[0]!r}?")
 
 
 def _suitability(groove: Groove, meter: Meter, bpm: float, style: str | None) -> float:

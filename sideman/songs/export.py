@@ -15,7 +15,7 @@ from sideman.songs.song import Song
 from sideman.songs.spans import within
 
 if TYPE_CHECKING:
-    from sideman.presets.grooves import Groove
+    from sideman.presets.groove import Groove
 
 FORMATS = {
     ".mid": "midi",

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from sideman.errors import SidemanError
+from sideman.models.style.taggers import style_names, taught_path
 from sideman.music.meter import Meter
 from sideman.presets.audition import audition
-from sideman.presets.grooves import choose_groove, copy_groove, load_grooves, read_groove
+from sideman.presets.grooves import STYLES, choose_groove, copy_groove, load_grooves, read_groove
 from sideman.presets.patterns import fitted
 
 VERSE = '[verse]\nkeys = "x- .x -- x."\nbass = "R - 5 -"\n'
@@ -68,6 +69,7 @@ def test_auto_takes_a_users_groove_that_says_what_it_suits(mine):
         (f"velocity = true\n{VERSE}", "velocity: must be a whole number"),
         (f'meters = ["waltz"]\n{VERSE}', "meters: 'waltz' is not a metre"),
         (f"tempo = [120, 80]\n{VERSE}", "tempo: must be a number from 120"),
+        (f'styles = ["pop", "Jaz"]\n{VERSE}', "styles: 'jaz' is not a style; did you mean 'jazz'"),
         (f"landing = [1]\n{VERSE}", "landing: .* is not a drum"),
         (f"format = 2\nnew = 1\n{VERSE}", "format: version 2 needs a newer sideman"),
         (f'{VERSE}snair = ". x . x"', "verse.snair: .* did you mean 'snare'"),
@@ -106,3 +108,11 @@ def test_auto_follows_a_taught_style_that_a_groove_lists(mine):
     mine.write_text(f'styles = ["Polka"]\n{VERSE}')
     assert choose_groove("auto", Meter(), 120, "polka").name == "mine"
     assert choose_groove("auto", Meter(), 120).name == "pop"
+
+
+def test_a_taught_style_may_be_spelt_much_like_one_of_ours(mine):
+    assert set(STYLES) == set(style_names())
+    mine.write_text(f'styles = ["neoclassical"]\n{VERSE}')
+    taught_path("notes").parent.mkdir()
+    taught_path("notes").touch()
+    assert choose_groove("auto", Meter(), 120, "neoclassical").name == "mine"
