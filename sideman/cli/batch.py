@@ -1,6 +1,7 @@
 """What the file commands share: many inputs, an answer or an error for each, safe outputs."""
 
 import argparse
+import glob
 import json
 import os
 import sys
@@ -16,25 +17,33 @@ MANY_FILES = 10
 
 Answer = TypeVar("Answer")
 Value = TypeVar("Value")
+# From all that a folder holds, the files that may be taken.
+Sieve = Callable[[list[Path]], list[Path]]
 
 
 def add_files(
-    parser: argparse.ArgumentParser, what: str, in_folders: tuple[str, ...] = MUSIC_SUFFIXES
+    parser: argparse.ArgumentParser,
+    what: str,
+    in_folders: tuple[str, ...] = MUSIC_SUFFIXES,
+    sift: Sieve = list,
 ) -> None:
     """A folder stands for the files below it whose suffixes are `in_folders`."""
+    action = files_in(in_folders, sift)
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", action=files_in(in_folders), help=f"{what}, or folders"
+        "files", nargs="+", metavar="FILE", action=action, help=f"{what}, or folders"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object for each file")
 
 
-def files_in(suffixes: tuple[str, ...] = MUSIC_SUFFIXES) -> type[argparse.Action]:
-    """Stores the names given, with each folder replaced by the matching files below it."""
+def files_in(
+    suffixes: tuple[str, ...] = MUSIC_SUFFIXES, sift: Sieve = list
+) -> type[argparse.Action]:
+    """Stores the names given, with each folder or pattern replaced by its files."""
 
     def expanded(name: str) -> list[str]:
         found = (
             str(path)
-            for path in (sorted(Path(name).rglob("*")) if os.path.isdir(name) else ())  # noqa: PTH112
+            for path in sift(sorted(_meant_by(name)))
             if path.suffix.lower() in suffixes and not path.name.startswith(".")
         )
         return list(found) or [name]
@@ -44,6 +53,16 @@ def files_in(suffixes: tuple[str, ...] = MUSIC_SUFFIXES) -> type[argparse.Action
             setattr(args, self.dest, [file for name in names for file in expanded(name)])
 
     return Expand
+
+
+def _meant_by(name: str) -> Iterable[Path]:
+    # Unlike Path's own, these tests are false for a name that the system refuses.
+    if os.path.isdir(name):  # noqa: PTH112
+        return Path(name).rglob("*")
+    if "*" in name and not os.path.exists(name):  # noqa: PTH110
+        # The shells of Windows leave `*.mid` to the program.
+        return map(Path, glob.iglob("*".join(map(glob.escape, name.split("*")))))  # noqa: PTH207
+    return ()
 
 
 def answer_each(

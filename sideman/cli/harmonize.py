@@ -30,7 +30,8 @@ class Answer(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_files(parser, "MIDI or MusicXML files, or recordings of a piano or a voice")
+    what = "MIDI or MusicXML files, or recordings of a piano or a voice"
+    add_files(parser, what, sift=outputs.without_exports)
     add_source(parser)
     melody = parser.add_argument_group("the melody (found from the file unless told)")
     melody.add_argument("--track", help="its track, by number or part of its name")

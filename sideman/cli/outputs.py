@@ -1,6 +1,7 @@
 """What the commands that make music share: the band's options, and where the result goes."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -11,13 +12,15 @@ from sideman.cli.batch import between
 from sideman.cli.destinations import NAME, Destinations
 from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.songs.display import describe_chord
-from sideman.songs.export import Rendering, export_bytes, format_of, part_bytes, perform
+from sideman.songs.export import Rendering, export_bytes, format_of, groove_of, part_bytes, perform
 from sideman.songs.history import History
 from sideman.songs.song import Song
 from sideman.storage import unused, write_atomically
 from sideman.text import printable
 
 bpm = between(SLOWEST_BPM, FASTEST_BPM)
+_ENDING = "-band.mid"
+_EXPORT = re.compile(r"(.+)-band(-\d+)?(-alt\d+|-melody|-chords|-bass|-drums)?(-\d+)?\.mid")
 _SETTINGS = ("groove", "intensity", "drums", "seed", "colour", "pace")
 
 
@@ -62,7 +65,19 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 def with_settings(song: Song, args: argparse.Namespace) -> Song:
     """The song with those of its settings that the command line gives."""
     given = {name: value for name in _SETTINGS if (value := getattr(args, name, None)) is not None}
-    return replace(song, **given)
+    song = replace(song, **given)
+    if "groove" in given:
+        # An unknown name is refused before anything is written.
+        groove_of(song)
+    return song
+
+
+def without_exports(paths: list[Path]) -> list[Path]:
+    """The files, less those that are named as our band's take of another of them."""
+    stems = {path.stem for path in paths}
+    return [
+        path for path in paths if not (made := _EXPORT.fullmatch(path.name)) or made[1] not in stems
+    ]
 
 
 def song_fields(song: Song, in_file: Callable[[float], float] = float) -> dict[str, Any]:
@@ -116,7 +131,7 @@ class Outputs:
         self._places = Destinations(
             args.output or [],
             inputs,
-            "-band.mid",
+            _ENDING,
             by_default=by_default or args.parts,
             check=format_of,
             also=[*also, args.soundfont],

@@ -12,7 +12,6 @@ from sideman.errors import SidemanError, describe
 from sideman.music.chords import ChordSpan
 from sideman.songs import document, edits, form
 from sideman.songs.display import bar_numbers, describe_chord, note_name, working_chart
-from sideman.songs.export import groove_of
 from sideman.songs.history import History
 from sideman.songs.moving import move_section
 from sideman.songs.opening import kind_of, open_history
@@ -157,7 +156,6 @@ def _edit(song: Song, args: argparse.Namespace, seed: int) -> Song:
             return edits.transpose_to(song, args.to)
     if "tempo" in args:
         song = edits.set_tempo(song, args.tempo)
-    groove_of(song)
     return replace(song, title=getattr(args, "title", song.title))
 
 

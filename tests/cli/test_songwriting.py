@@ -105,6 +105,20 @@ def test_many_inputs_go_to_a_folder_or_a_pattern(run, tmp_path):
     ]
 
 
+def test_a_folder_harmonised_again_leaves_out_what_the_band_played(run, tmp_path):
+    (tmp_path / "big-band.mid").write_bytes((tmp_path / "idea.mid").read_bytes())
+    (tmp_path / "blues.txt").write_text("E7 A7")
+    for line in ("harmonize .", "harmonize . --parts --alternatives 1", "chart . -o out/"):
+        assert run(line)[0] == 0
+    assert [found["file"] for found in answers(run, "harmonize .")] == ["big-band.mid", "idea.mid"]
+    assert "chords" in answers(run, "harmonize idea-band.mid")[0]
+
+
+def test_an_unknown_groove_is_refused_before_a_song_is_saved_with_it(run, tmp_path):
+    status, _, said = run("harmonize idea.mid --groove bosa -o idea.sideman")
+    assert (status, "no groove called 'bosa'" in said, files(tmp_path)) == (1, True, ["idea.mid"])
+
+
 def test_a_bad_chart_is_quoted_and_the_other_files_are_done(run, tmp_path):
     for name, text in {"bad": "D\n| Gmja7 |", "open": "| D | ? |", "good": "3/4\nD G"}.items():
         (tmp_path / name).write_text(text)
