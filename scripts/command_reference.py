@@ -9,10 +9,11 @@ from sideman.cli import COMMANDS, build_parser
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 _OPENING = """# Commands
 
-`sideman COMMAND --help` prints the same. `python -m scripts.command_reference` writes this page.
+`sideman COMMAND --help` prints the same, and `sideman --version` the version.
+`python -m scripts.command_reference` writes this page.
 
-File commands need no daemon, and take many files or whole folders, which they share among the
-cores. With `--json` they print one object a line, one for each file in order. A file that fails
+File commands need no daemon, and take many files, whole folders or a pattern such as `*.mid`, and
+share them among the cores. With `--json` they print one object a line, one for each file in order. A file that fails
 gives a one-line error, or `{"file", "error"}`; the others go on, and the exit status is 1.
 
 `SIDEMAN_HOME` names the folder of settings, takes and the socket. By default it is `sideman` in

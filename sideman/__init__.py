@@ -7,6 +7,7 @@ from sideman.errors import SidemanError
 if TYPE_CHECKING:
     from sideman.api import arrange, harmonize, read, score, tag, transcribe
 
+__version__ = "0.2.0"
 __all__ = ["SidemanError", "arrange", "harmonize", "read", "score", "tag", "transcribe"]
 
 

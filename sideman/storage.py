@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -33,14 +34,21 @@ def read_limited(path: Path, limit_mb: int, kind: str) -> bytes:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """After a crash or a full disk, `path` holds either its old content or all of the new."""
-    draft = path.with_name(f".{os.urandom(6).hex()}.part")
+    """After a crash or a full disk, `path` holds either its old content or all of the new.
+
+    A link stays a link, and a private file stays private.
+    """
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
     try:
         with draft.open("xb") as file:
+            # Some file systems, such as a memory stick's, have no modes.
+            with suppress(OSError):
+                draft.chmod(stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise SidemanError(f"can't write {path}: {error.strerror}") from error
     finally:

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 
 from scripts.benchmarks import interfaces
-from scripts.benchmarks.functions import CALLS
 from scripts.benchmarks.inputs import BARS, Inputs, as_played, tune, two_hands
 from scripts.benchmarks.thru import thru_delays_ms
 from scripts.benchmarks.timing import SIDEMAN, Run, run
@@ -45,7 +44,7 @@ def features(sizes: list[Inputs], args: argparse.Namespace) -> Iterator[list[str
             interfaces.peers, parangonar=args.parangonar, basic_pitch=args.basic_pitch
         ),
     }
-    found: dict[str, dict[str, list[Run]]] = {feature: defaultdict(list) for feature in CALLS}
+    found: dict[str, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for files in sizes:
         files.enter()
         for part in filter(args.only.__contains__, ways):

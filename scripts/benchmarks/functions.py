@@ -13,6 +13,7 @@ from sideman.takes.library import Library
 
 CALLS = {
     "inspect": lambda folder: sideman.read(folder / "a.mid"),
+    "inspect a score": lambda folder: sideman.read(folder / "sheet.musicxml"),
     "harmonize": lambda folder: sideman.harmonize(folder / "a.mid"),
     "chart": lambda folder: sideman.arrange(folder / "chart.txt"),
     "export": lambda folder: sideman.arrange(folder / "song.sideman").save(folder / "band.mid"),

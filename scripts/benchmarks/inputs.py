@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
 
+from scripts.benchmarks.timing import SIDEMAN, run
 from sideman.audio.synth import wav_bytes
 from sideman.music.midi_writer import midi_bytes
 from sideman.music.notes import Note, Track
@@ -28,6 +29,7 @@ class Inputs:
         self.times, self.bars, self.folder = times, BARS * times, folder
         self.melody, self.written, self.take = (folder / f"{n}.mid" for n in ("a", "b", "c"))
         self.chart, self.song = folder / "chart.txt", folder / "song.sideman"
+        self.sheet = folder / "sheet.musicxml"
         self.recording, self.home = folder / "recording.wav", folder / "home"
 
     def make(self) -> "Inputs":
@@ -40,6 +42,7 @@ class Inputs:
         rows = (" | ".join(dice.choices(_CHORDS, k=4)) for _ in range(self.bars // 4))
         self.chart.write_text("".join(f"| {row} |\n" for row in rows))
         document.save(open_history(self.melody), self.song)
+        run(*SIDEMAN, "song", self.song, "-o", self.sheet)
         shelve(Library(self.home / "takes"), TAKES * self.times)
         return self
 

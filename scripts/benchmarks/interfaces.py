@@ -34,9 +34,12 @@ _MUSIC21 = "import sys, music21; music21.converter.parse(sys.argv[1], forceSourc
 def command_line(files: Inputs) -> Iterator[Row]:
     commands = {
         "inspect": ["inspect", files.melody],
+        "inspect a score": ["inspect", files.sheet],
         "harmonize": ["harmonize", files.melody],
         "chart": ["chart", files.chart, "-o", files.folder / "band.mid"],
         "export": ["song", files.song, "-o", files.folder / "band.mid"],
+        "export as a lead sheet": ["song", files.song, "-o", files.folder / "out.musicxml"],
+        "export as sound": ["song", files.song, "-o", files.folder / "out.wav"],
         "style": ["style", files.take],
         "score": ["score", files.take],
         "score against the music": ["score", files.take, "--reference", files.written],
@@ -56,12 +59,12 @@ def python(files: Inputs) -> Iterator[Row]:
 def peers(files: Inputs, parangonar: str | None, basic_pitch: str | None) -> Iterator[Row]:
     # A peer's very first run also compiles it.
     slow_runs = range(2 if files.times == 1 else 1)
-    for name, program in (("pretty_midi", _PRETTY_MIDI), ("music21", _MUSIC21)):
-        yield (
-            "inspect",
-            f"*{name}*",
-            best(partial(run, sys.executable, "-c", program, files.melody)),
-        )
+    for feature, name, program, path in (
+        ("inspect", "*pretty_midi*", _PRETTY_MIDI, files.melody),
+        ("inspect", "*music21*", _MUSIC21, files.melody),
+        ("inspect a score", "*music21*", _MUSIC21, files.sheet),
+    ):
+        yield feature, name, best(partial(run, sys.executable, "-c", program, path))
     if parangonar:
         take = np.array([(*note, 0) for note in read_piece(files.take).pitched_notes])
         written = read_piece(files.written).pitched_notes

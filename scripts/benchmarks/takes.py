@@ -1,4 +1,4 @@
-"""Alignment beside parangonar, a half-hour take, and a library of 10,000 takes.
+"""Alignment beside parangonar, and a half-hour take.
 
 python -m scripts.benchmarks.takes DATA [--peer PYTHON_WITH_PARANGONAR]
 
@@ -7,20 +7,17 @@ Times are processor seconds of whole processes, which a busy machine hardly chan
 
 import argparse
 import json
-import os
 import random
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from scripts.benchmarks.inputs import shelve
 from scripts.benchmarks.timing import SIDEMAN, Run, run
 from scripts.rating import corpora
 from scripts.rating.degrade import ONSET, PITCH, START
 from sideman.music.midi_writer import midi_bytes
 from sideman.music.notes import Note
-from sideman.takes.library import Library
 
 # The peer gets ready-made arrays, so that it spends no time on reading files.
 PEER = """
@@ -126,14 +123,6 @@ def half_an_hour(folder: Path, sources: list[corpora.Aligned]) -> None:
     )
 
 
-def listing(folder: Path) -> None:
-    os.environ["SIDEMAN_HOME"] = str(folder)
-    shelve(Library(), 10_000)
-    for options in ([], ["--json"]):
-        seconds = min(run(*SIDEMAN, "takes", *options).cpu_s for _ in range(5))
-        print(f"10,000 takes listed {options}: {seconds:.2f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -143,7 +132,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         alignment(Path(name), sources, args.peer)
         half_an_hour(Path(name), sources)
-        listing(Path(name))
 
 
 if __name__ == "__main__":

@@ -4,12 +4,15 @@ Only the one that is asked for is imported, so that `--help` and `status` start 
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
 
+from sideman import __version__
 from sideman.errors import SidemanError, complaint
 from sideman.text import printable
 
@@ -40,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words[0] = words[0].replace("harmonise", "harmonize")
     # Our matrices are small: a pool of BLAS threads would only slow the start and spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python's last search for garbage takes a tenth of a short command's time.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -64,6 +69,7 @@ def build_parser(chosen: Container[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sideman", description="A band-mate between your MIDI keyboard and any DAW."
     )
+    parser.add_argument("--version", action="version", version=f"sideman {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
