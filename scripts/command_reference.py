@@ -13,8 +13,9 @@ _OPENING = """# Commands
 `python -m scripts.command_reference` writes this page.
 
 File commands need no daemon, and take many files, whole folders or a pattern such as `*.mid`, and
-share them among the cores. With `--json` they print one object a line, one for each file in order. A file that fails
-gives a one-line error, or `{"file", "error"}`; the others go on, and the exit status is 1.
+share them among the cores. With `--json` they print one object a line, one for each file in order.
+A file that fails gives a one-line error, or `{"file", "error"}`; the others go on, and the exit
+status is 1.
 
 `SIDEMAN_HOME` names the folder of settings, takes and the socket. By default it is `sideman` in
 the system's folder for user data, such as `~/.local/share`.
