@@ -1,6 +1,6 @@
 """Render training clips, and keep their spectrograms and notes: a file for each ten minutes.
 
-python -m scripts.transcription.render DATA PIANOS WORK --hours 20
+python -m scripts.transcription.render DATA PIANOS WORK --hours 24
 
 PIANOS holds the instruments that pianos.py names. Files already in WORK are kept.
 """
@@ -94,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "pianos", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--hours", type=float, default=20)
+    parser.add_argument("--hours", type=float, default=24)
     args = parser.parse_args()
     music = pieces.for_training(args.data)
     args.work.mkdir(parents=True, exist_ok=True)

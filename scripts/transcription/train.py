@@ -1,8 +1,8 @@
 """Train the scout, and then the judge on what the scout suspects.
 
-python -m scripts.transcription.train WORK scout --minutes 1.5
+python -m scripts.transcription.train WORK scout --minutes 1.2
 python -m scripts.transcription.train WORK suspects
-python -m scripts.transcription.train WORK judge --minutes 9
+python -m scripts.transcription.train WORK judge --minutes 8.5
 
 WORK holds the clips from render.py. The weights are written there too: copy scout.npz and
 judge.npz to sideman/models/transcription/weights.

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
 from sideman.suffixes import AUDIO_SUFFIXES, UNDECODED_SUFFIXES
+
+if TYPE_CHECKING:
+    import numpy as np
 
 MAX_HOURS = 2
 # The last two are an MPEG layer III frame and the first box of an MP4 file.
@@ -27,8 +30,9 @@ def is_audio(path: Path) -> bool:
     return (named and not opening.startswith(b"MThd")) or bool(_AUDIO_OPENING.match(opening))
 
 
-def read_blocks(path: Path, rate_hz: int) -> Iterator[np.ndarray]:
+def read_blocks(path: Path, rate_hz: int) -> Iterator["np.ndarray"]:
     """Float32 blocks of a few seconds at most. Raises SidemanError or OSError."""
+    import numpy as np
     import soundfile
     import soxr
 
@@ -54,5 +58,7 @@ def read_blocks(path: Path, rate_hz: int) -> Iterator[np.ndarray]:
                 except soundfile.LibsndfileError as error:
                     raise SidemanError("the recording is damaged or cut short") from error
                 last = len(block) < size
-                mono = np.nan_to_num(block, posinf=0, neginf=0).mean(axis=1)
+                # A float file can hold any number, and a plug-in that has blown up writes them.
+                block[~(np.abs(block) < 1e9)] = 0
+                mono = reduce(np.add, block.T) / sound.channels
                 yield resampler.resample_chunk(mono, last=last)

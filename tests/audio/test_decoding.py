@@ -69,8 +69,8 @@ def test_over_two_hours_is_refused_before_any_is_decoded(tmp_path):
 
 
 def test_a_plug_ins_broken_samples_become_silence(tmp_path):
-    soundfile.write(tmp_path / "a.wav", np.tile([np.nan, np.inf, 0.1], 999), 44_100, "FLOAT")
-    assert np.isfinite(decode(tmp_path / "a.wav")).all()
+    soundfile.write(tmp_path / "a.wav", np.tile([np.nan, np.inf, 3e38, 0.1], 999), 44_100, "FLOAT")
+    assert abs(decode(tmp_path / "a.wav")).max() < 0.1
 
 
 @given(st.sampled_from(["wav", "flac", "ogg"]), st.floats(0, 1))

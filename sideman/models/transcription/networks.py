@@ -13,7 +13,7 @@ from sideman.models.transcription.taps import JUDGE, SCOUT, with_margins
 WEIGHTS = Path(__file__).with_name("weights")
 # The scout's belief, out of 255, above which the judge is asked.
 _SUSPECT = 8
-_BATCH = 1024
+_BATCH = 256
 DB_PER_UNIT = 8
 
 
@@ -69,10 +69,8 @@ def scout(rows: np.ndarray, weights: Path = WEIGHTS) -> Scouted:
     return Scouted(with_margins(np.hstack([rows, struck, nearby, sounding])), struck, sounding)
 
 
-def judge(
-    scouted: Scouted, frames: np.ndarray, keys: np.ndarray, weights: Path = WEIGHTS
-) -> Verdicts:
-    network = load(weights / "judge.npz")
+def judge(scouted: Scouted, frames: np.ndarray, keys: np.ndarray) -> Verdicts:
+    network = load(WEIGHTS / "judge.npz")
     batches = [slice(at, at + _BATCH) for at in range(0, len(frames) + 1, _BATCH)]
     logit, later, harder = np.hstack(
         [network(JUDGE.at(scouted.rows, frames[batch], keys[batch])) for batch in batches]

@@ -22,6 +22,7 @@ LEVEL_FRAMES = 32
 RANGE_DB = 72
 
 _WINDOW = np.hanning(1024).astype(np.float32) / 256
+_BATCH_FRAMES = 64
 _QUIETEST_DB = -85
 # Of each level, the semitones that lie clear of what the wavelet folds back from above.
 _CLEAR = (SEMITONES, 84, 72)
@@ -54,8 +55,17 @@ def spectra(samples: np.ndarray) -> list[np.ndarray]:
     found = []
     for level, band in enumerate(approximations(samples, len(_CLEAR) - 1)):
         frames = cut_frames(band, len(_WINDOW), HOP >> level)[: len(samples) // HOP]
-        found.append(np.abs(np.fft.rfft(frames * _WINDOW, _padded(level))))
+        parts = np.array_split(frames, 1 + len(frames) // _BATCH_FRAMES)
+        found.append(np.vstack([_magnitudes(part, _padded(level)) for part in parts]))
     return found
+
+
+def _magnitudes(frames: np.ndarray, size: int) -> np.ndarray:
+    # numpy is three times as fast with frames padded for it, and with a `norm`, without which it
+    # works in double precision.
+    padded = np.zeros((len(frames), size), np.float32)
+    padded[:, : len(_WINDOW)] = frames * (size * _WINDOW)
+    return np.abs(np.fft.rfft(padded, norm="forward"))
 
 
 def bin_hz(level: int) -> float:

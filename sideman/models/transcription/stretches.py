@@ -14,8 +14,7 @@ def stretches(
     There is always one."""
     held, size = np.zeros(margin * hop, np.float32), (frames + 2 * margin) * hop
     for block in blocks:
-        # Float files can hold any number.
-        held = np.concatenate([held, np.clip(block, -1e9, 1e9)])
+        held = np.concatenate([held, block])
         while len(held) >= size + len(_FADE):
             yield held[:size]
             held = held[frames * hop :]

@@ -53,7 +53,7 @@ class Taps:
         count = len(rows) - 2 * REACH_FRAMES
         moved = np.lib.stride_tricks.sliding_window_view(rows.T.copy(), count, axis=1)
         for columns, register in zip(self._columns, _REGISTER, strict=True):
-            yield np.vstack([moved[columns, self._frames], np.tile(register[:, None], count)]).T
+            yield np.vstack([moved[columns, self._frames], register[:, None].repeat(count, 1)]).T
 
 
 def with_margins(rows: np.ndarray) -> np.ndarray:
