@@ -7,7 +7,7 @@ import numpy as np
 
 from scripts.style.corpus import FOLDS, STYLES
 from scripts.style.material import CLASSES, Item
-from sideman.models.style.model import softmax
+from sideman.models.odds import softmax
 from sideman.models.style.training.fitting import Clip, balance, best_temperature
 from sideman.models.style.verdict import UNSURE, decide
 

@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from sideman.errors import SidemanError
+from sideman.models.odds import sigmoid, softmax
 
-# Changes whenever the layout of the file or the meaning of a frame does.
+# Users' taught styles are in this format too: a new layout or frame must still read the old.
 FORMAT = 1
 # The class for whatever is none of a model's styles.
 OTHER = ""
@@ -40,7 +41,8 @@ class StyleModel:
         """Scaled likelihoods by frame, style and texture."""
         hidden = activate((frames - self.mean) / self.scale, self.first_layer)
         hidden = activate(hidden, self.second_layer)
-        posteriors = softmax(hidden @ self.output_layer[:-1] + self.output_layer[-1])
+        logits = hidden @ self.output_layer[:-1] + self.output_layer[-1]
+        posteriors = softmax(logits.astype(float))
         return np.maximum(posteriors, 1e-12).reshape(-1, *self.priors.shape) / self.priors
 
     def evidence(self, frames: np.ndarray) -> np.ndarray:
@@ -58,6 +60,8 @@ class StyleModel:
     def read(cls, path: Path) -> "StyleModel":
         arrays = unpack(path, [field.name for field in fields(cls)])
         styles, temperature = arrays.pop("styles"), arrays.pop("temperature")
+        # It is shipped in half precision, which numpy would convert again for every passage.
+        arrays["first_layer"] = arrays["first_layer"].astype(np.float32)
         return cls(tuple(styles.tolist()), temperature=float(temperature), **arrays)
 
 
@@ -73,13 +77,7 @@ def forward(starts: np.ndarray, transitions: np.ndarray, emissions: np.ndarray) 
 
 
 def activate(inputs: np.ndarray, layer: np.ndarray) -> np.ndarray:
-    """Logistic units, written with tanh, which can't overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * (inputs @ layer[:-1] + layer[-1]))
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=float)
-    return weights / weights.sum(axis=-1, keepdims=True)
+    return sigmoid(inputs @ layer[:-1] + layer[-1])
 
 
 def pack(arrays: dict[str, np.ndarray]) -> bytes:

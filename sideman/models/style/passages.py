@@ -63,7 +63,8 @@ def note_passages(performance: Performance) -> Iterator[Passage]:
 def find_flaw(passage: Performance) -> str | None:
     if len(passage) < MIN_NOTES or np.ptp(passage.onset_s) < MIN_LENGTH_S:
         return SHORT
-    chords = np.mean(Strikes.of(passage).sounding.sum(axis=1) > 1)
     # Broken chords also come a note at a time, but they cover more of the keyboard than a tune.
     low, high = np.percentile(passage.pitch, [5, 95])
-    return BARE if chords < 0.15 and high - low < 22 else None
+    if high - low < 22 and np.mean(Strikes.of(passage).sounding.sum(axis=1) > 1) < 0.15:
+        return BARE
+    return None

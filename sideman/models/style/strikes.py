@@ -52,8 +52,8 @@ class Strikes:
 
 def gaps(time_s: np.ndarray) -> np.ndarray:
     """The time to the next. The last is given the gap before it."""
-    steps = np.diff(time_s)
-    return np.append(steps, steps[-1] if len(steps) else 1.0)
+    steps = time_s[1:] - time_s[:-1]
+    return np.concatenate([steps, steps[-1:] if len(steps) else [1.0]])
 
 
 def lowest(keys: np.ndarray) -> np.ndarray:
@@ -66,12 +66,12 @@ def highest(keys: np.ndarray) -> np.ndarray:
 
 def earlier(rows: np.ndarray, steps: int = 1) -> np.ndarray:
     """Each row's predecessor, with the first row standing in where there is none."""
-    return rows[np.maximum(np.arange(len(rows)) - steps, 0)]
+    return rows.take(np.arange(-steps, len(rows) - steps), axis=0, mode="clip")
 
 
 def bins(values: np.ndarray, centres: tuple[float, ...] | range) -> np.ndarray:
     """Shares each value between the two centres around it, so that no edge is sharp."""
-    places = np.arange(len(centres))
+    places = np.arange(len(centres), dtype=float)
     return np.maximum(0, 1 - np.abs(np.interp(values, centres, places)[:, None] - places))
 
 

@@ -26,5 +26,9 @@ def tag_file(path: Path) -> Tag:
 
 def keyboard_part(piece: Piece) -> Performance:
     """The models know keyboard music, so a band is judged by its pianist, if that is a big part."""
-    band, piano = Performance.of(piece), Performance.of(pianos(piece))
-    return piano if 3 * len(piano) >= len(band) else band
+    piano = pianos(piece)
+    return Performance.of(piano if 3 * _count(piano) >= _count(piece) else piece)
+
+
+def _count(piece: Piece) -> int:
+    return sum(len(track.notes) for track in piece.tracks if not track.is_drums)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
-from sideman.models.style.model import StyleModel, activate, softmax
+from sideman.models.odds import softmax
+from sideman.models.style.model import StyleModel, activate
 from sideman.models.style.training.dbn import BATCH, fine_tune, train_rbm
 from sideman.models.style.training.hmm import train_hmm
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from hmmlearn.base import BaseHMM, ConvergenceMonitor
 
-from sideman.models.style.model import forward, softmax
+from sideman.models.odds import softmax
+from sideman.models.style.model import forward
 from sideman.models.style.training.genetic import evolve
 
 STATES = 3
