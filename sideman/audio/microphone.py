@@ -12,6 +12,8 @@ from sideman.audio.decoding import MAX_HOURS
 from sideman.audio.device import open_input, start
 from sideman.errors import SidemanError
 
+_METER_DB = 60
+
 
 class Microphone:
     """Records from `with` to its end, or for `limit_s`, into a new mono WAV file.
@@ -37,10 +39,16 @@ class Microphone:
         try:
             rate_hz = round(self._stream.samplerate)
             self._file = soundfile.SoundFile(self._path, "x", rate_hz, 1, "PCM_24", format="WAV")
-            start(self._stream)
         except (soundfile.LibsndfileError, OSError) as error:
             self._stream.close()
             raise SidemanError(f"can't write a new file at {self._path}") from error
+        try:
+            start(self._stream)
+        except SidemanError:
+            self._stream.close()
+            self._file.close()
+            self._path.unlink()
+            raise
         self._writer.start()
         return self
 
@@ -52,6 +60,15 @@ class Microphone:
         self._writer.join()
         if self._failure:
             raise SidemanError(f"can't write all of {self._path}; is the disk full?")
+
+    @property
+    def level(self) -> float:
+        """From 0 to 1, for a meter."""
+        return min(1, max(0, 1 + self.level_db / _METER_DB))
+
+    @property
+    def too_loud(self) -> bool:
+        return self.level_db > -1
 
     def wait(self, timeout_s: float) -> bool:
         """Whether the recording has ended: at its limit, or because the device has gone."""

@@ -13,7 +13,7 @@ from sideman.takes import exchange
 from sideman.takes.library import Library
 from sideman.text import clock
 
-_METER_WIDTH, _METER_DB = 30, 60
+_METER_WIDTH = 30
 
 
 def record(library: Library, args: Namespace) -> None:
@@ -49,6 +49,6 @@ def _wait_for_enter() -> None:
 
 
 def _meter(microphone: Microphone) -> str:
-    lit = round(_METER_WIDTH * min(1, max(0, 1 + microphone.level_db / _METER_DB)))
-    warning = "too loud" if microphone.level_db > -1 else ""
+    lit = round(_METER_WIDTH * microphone.level)
+    warning = "too loud" if microphone.too_loud else ""
     return f"{clock(microphone.length_s):>6} {'█' * lit:·<{_METER_WIDTH}} {warning:<8}"
