@@ -7,7 +7,6 @@ feature, so its head is fitted again without each player, as is the search.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +15,11 @@ from scipy.stats import spearmanr
 
 from scripts.grading.fitting import Graded, Search, fit, untuned
 from scripts.grading.herd import herd_search, random_search
-from scripts.rating import corpora, degrade, examples, heads
+from scripts.rating import corpora, degrade, heads
 from scripts.rating import fit as rating
-from scripts.rating.network import Rater
 from sideman.models.grading import BORDERS, GRADES, within
 from sideman.models.rating import rate
+from sideman.takes.bars import review_bars
 from sideman.takes.comparison import SAME_PIECE, Comparison, compare
 from sideman.takes.grading import merits
 from sideman.takes.reference import Reference
@@ -29,6 +28,10 @@ MARK_WEIGHT = 3
 # The usual rating within each grade.
 _LEVELS = np.array([2.25, 3.4, 4.4])
 _SPOILT_COPIES = 4
+
+
+def features_of(comparison: Comparison) -> list[float]:
+    return list(merits(comparison, review_bars(comparison)).values())
 
 
 def held_out(
@@ -51,17 +54,9 @@ def with_marks(graded: Graded, overall: np.ndarray) -> Graded:
 def blstm_marks(
     args: argparse.Namespace, takes: list[corpora.LearnerTake], comparisons: list[Comparison]
 ) -> np.ndarray:
-    saved = torch.load(args.pretrained)
-    network = Rater(saved["kind"]).eval()
-    network.load_state_dict(saved["weights"])
-    rated = heads.Rated(
-        np.array(
-            [rating.summary(network, item.take, item.faults()) for item in comparisons], float
-        ),
-        np.array([np.bincount(take.ratings, minlength=6)[1:] / 4 for take in takes]),
-        np.array([take.player for take in takes]),
-    )
-    rehearsed = [example for example in examples.load(args.examples) if not example.held_out][::25]
+    network, rehearsed = rating.pretrained(args.pretrained), rating.to_rehearse(args.examples)
+    summaries = [rating.summary(network, item.take, item.faults()) for item in comparisons]
+    rated = rating.rated_by_instructors(takes, summaries)
     fitted = heads.by_player(rating.start_of(network, rating.GUIDED, rehearsed), rated)
     return np.array([head.marks(rated.summaries) for head in fitted])
 
@@ -72,11 +67,11 @@ def report_other_outputs(takes: list[corpora.LearnerTake]) -> None:
     for take in takes * _SPOILT_COPIES:
         notes = np.column_stack([corpora.rows_of(take.played), np.full(len(take.played), np.nan)])
         notes, label = degrade.degrade(notes, rng)
-        played = replace(corpora.performance(notes), pedal_s=np.empty((0, 2)))
+        played = corpora.performance(notes)
         found = compare(played, Reference.of(take.score))
         if found.fit >= SAME_PIECE:
             marks = rate(played, found.faults())
-            rows.append(([*merits(found).values()], label, marks, take.player))
+            rows.append((features_of(found), label, marks, take.player))
     features, labels, marks, players = map(np.array, zip(*rows, strict=True))
     for column, name in ((1, "rhythm"), (2, "expressiveness")):
         truth = labels[:, column]
@@ -98,7 +93,7 @@ def main() -> None:
     takes = list(corpora.learners(args.data))
     comparisons = [compare(take.played, Reference.of(take.score)) for take in takes]
     truth = np.array([np.mean(take.ratings) for take in takes])
-    features = np.array([[*merits(item).values()] for item in comparisons])
+    features = np.array(list(map(features_of, comparisons)))
     graded = Graded(features, np.digitize(truth, BORDERS), np.array([t.player for t in takes]))
     if args.export:
         overall = np.array([rate(item.take, item.faults()).overall for item in comparisons])

@@ -32,6 +32,22 @@ BLIND, RHYTHM, EXPRESSIVENESS, GUIDED = range(4)
 REHEARSAL = {GUIDED: 0.3, BLIND: 3.0}
 
 
+def pretrained(path: Path) -> Rater:
+    saved = torch.load(path)
+    network = Rater(saved["kind"]).eval()
+    network.load_state_dict(saved["weights"])
+    return network
+
+
+def to_rehearse(path: Path) -> list[Example]:
+    return [example for example in load(path) if not example.held_out][::25]
+
+
+def rated_by_instructors(takes: list[corpora.LearnerTake], summaries: list[np.ndarray]) -> Rated:
+    shares = np.array([np.bincount(take.ratings, minlength=6)[1:] / 4 for take in takes])
+    return Rated(np.array(summaries), shares, np.array([take.player for take in takes]))
+
+
 @torch.no_grad()
 def pooled(network: Rater, table: np.ndarray) -> np.ndarray:
     """What the heads read: states and cues, averaged over time."""
@@ -138,16 +154,9 @@ def main() -> None:
     parser.add_argument("pretrained", type=Path)
     parser.add_argument("--baselines", action="store_true", help="also fit without the network")
     parser.add_argument("--export", type=Path)
-    parser.add_argument("--no-figures", action="store_true", help="skip the cross-validation")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    saved = torch.load(args.pretrained)
-    network = Rater(saved["kind"]).eval()
-    network.load_state_dict(saved["weights"])
-
-    takes = list(corpora.learners(args.data))
-    shares = np.array([np.bincount(take.ratings, minlength=6)[1:] / 4 for take in takes])
-    players = np.array([take.player for take in takes])
+    network, takes = pretrained(args.pretrained), list(corpora.learners(args.data))
     works = np.array([take.work for take in takes])
     comparisons = [compare(take.played, Reference.of(take.score)) for take in takes]
     # Without the score, the pedal is withheld too: many keyboards have none.
@@ -156,14 +165,12 @@ def main() -> None:
         GUIDED: [summary(network, item.take, item.faults()) for item in comparisons],
         BLIND: [summary(network, take) for take in dry],
     }
-    rehearsed = [example for example in load(args.examples) if not example.held_out][::25]
+    rehearsed = to_rehearse(args.examples)
     starts = {which: start_of(network, which, rehearsed) for which in summaries}
-    rated = {which: Rated(np.array(rows), shares, players) for which, rows in summaries.items()}
+    rated = {which: rated_by_instructors(takes, rows) for which, rows in summaries.items()}
     if args.export:
         fitted = {which: fit(starts[which], rated[which]) for which in summaries}
         export(deepcopy(network), fitted, args.export)
-    if args.no_figures:
-        return
     print("With a reference")
     unmarked = np.array([item.fit < SAME_PIECE for item in comparisons])
     report_agreement(starts[GUIDED], rated[GUIDED], works, unmarked, baselines=args.baselines)

@@ -132,6 +132,8 @@ def _to_practise(comparison: Comparison, bars: list[BarReview]) -> list[str]:
     # Four bars are as much as anyone loops at once.
     places = [run[first : first + 4] for run in troubled for first in range(0, len(run), 4)]
     worst = sorted(places, key=lambda run: -sum(map(trouble, run)))[:_MOST_PLACES]
+    if not worst:
+        return []
     key = comparison.reference.piece.key or find_key(comparison.reference.piece.pitched_notes)
     wrong = [note for note in comparison.notes() if note.verdict == "wrong"]
     lines = []

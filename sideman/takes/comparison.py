@@ -10,6 +10,7 @@ from sideman.models.rating.frames import Faults
 from sideman.music.performance import Performance
 from sideman.music.touch import medians
 from sideman.takes.alignment import Alignment, align
+from sideman.takes.ornaments import fold_ornaments
 from sideman.takes.reference import Reference
 from sideman.takes.timing import Timing, measure_timing
 
@@ -19,6 +20,8 @@ _LEAP_NOTES = 4
 
 
 class PlayedNote(NamedTuple):
+    """Each note of an `ornament` has the verdict, place and pitch of the one that is written."""
+
     onset_s: float
     end_s: float
     pitch: int
@@ -27,6 +30,7 @@ class PlayedNote(NamedTuple):
     reference_start: float | None
     reference_pitch: int | None
     held: Literal["short", "long"] | None
+    ornament: bool = False
 
 
 class MissedNote(NamedTuple):
@@ -39,10 +43,15 @@ class MissedNote(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`missed` has indices into the reference, and `missed_s` when each was due. `alone` names
+    """`take` is what was `played`, with each written ornament as one note; `folded_into` has each
+    played note's index in it. Only `notes` tells of every played note.
+
+    `missed` has indices into the reference, and `missed_s` when each was due. `alone` names
     the hand or part that was played alone: the rest is not missed. `octaves` is how far above
     the reference the whole take was played. `by_ear`: the take is from a recording."""
 
+    played: Performance
+    folded_into: np.ndarray
     take: Performance
     reference: Reference
     alignment: Alignment
@@ -54,12 +63,18 @@ class Comparison:
 
     @cached_property
     def timing(self) -> Timing:
-        timing = measure_timing(self.take, self.reference, self.alignment)
+        # An ornament may begin before the beat or on it, and run straight into the next.
+        timed = replace(self.alignment, written=np.where(self.ornament, -1, self.alignment.written))
+        timing = measure_timing(self.take, self.reference, timed)
         if not self.by_ear:
             return timing
         # In a recording, a key that is held too long sounds the same as the pedal.
         release_error_s, held = np.minimum(timing.release_error_s, 0), np.minimum(timing.held, 0)
         return replace(timing, release_error_s=release_error_s, held=held)
+
+    @property
+    def ornament(self) -> np.ndarray:
+        return np.bincount(self.folded_into) > 1
 
     @property
     def wrong(self) -> np.ndarray:
@@ -81,21 +96,15 @@ class Comparison:
         return self.accuracy - _LEAP_NOTES * leaps / max(1, len(self.take) + len(self.missed))
 
     def notes(self) -> list[PlayedNote]:
-        take, written = self.take, self.alignment.written
+        played, written, into = self.played, self.alignment.written, self.folded_into
         verdicts = np.where(self.extra, "extra", np.where(self.wrong, "wrong", "correct"))
         start = self.reference.start[written].astype(object)
         meant = (self.reference.notes.pitch[written] + 12 * self.octaves).astype(object)
         start[self.extra] = meant[self.extra] = None
         held = np.array([None, "long", "short"])[self.timing.held]
         columns = (
-            take.onset_s,
-            take.end_s,
-            take.pitch,
-            take.velocity,
-            verdicts,
-            start,
-            meant,
-            held,
+            *(played.onset_s, played.end_s, played.pitch, played.velocity),
+            *(column[into] for column in (verdicts, start, meant, held, self.ornament)),
         )
         return list(map(PlayedNote, *(column.tolist() for column in columns)))
 
@@ -132,8 +141,11 @@ def compare(take: Performance, reference: Reference) -> Comparison:
     return written
 
 
-def _compare(take: Performance, reference: Reference, octaves: int) -> Comparison:
-    alignment = align(replace(take, pitch=np.clip(take.pitch - 12 * octaves, 0, 127)), reference)
+def _compare(played: Performance, reference: Reference, octaves: int) -> Comparison:
+    as_written = replace(played, pitch=np.clip(played.pitch - 12 * octaves, 0, 127))
+    take, folded_into = fold_ornaments(as_written, reference)
+    alignment = align(take, reference)
+    take = replace(take, pitch=take.pitch + 12 * octaves)
     missed, missed_s = [np.empty(0, dtype=int)], [np.empty(0)]
     for one_pass in alignment.passes:
         notes = np.array(one_pass.played)
@@ -148,9 +160,9 @@ def _compare(take: Performance, reference: Reference, octaves: int) -> Compariso
         )
     unplayed = np.concatenate(missed)
     alone, left_out = _played_alone(reference, alignment.written[alignment.correct], unplayed)
-    due_s = np.concatenate(missed_s)
+    unplayed, due_s = unplayed[~left_out], np.concatenate(missed_s)[~left_out]
     return Comparison(
-        take, reference, alignment, unplayed[~left_out], due_s[~left_out], alone, octaves
+        played, folded_into, take, reference, alignment, unplayed, due_s, alone, octaves
     )
 
 
@@ -172,10 +184,8 @@ def _played_alone(
     hand = "right hand" if below.mean() > 0.5 else "left hand"
     if resting.any():
         names = [reference.piece.tracks[index].name for index in np.flatnonzero(heard * ~resting)]
-        two_hands = len(np.unique(part)) == 2
-        return hand if two_hands else " and ".join(filter(None, names)) or "one part", resting[
-            part[unplayed]
-        ]
+        name = hand if len(np.unique(part)) == 2 else " and ".join(filter(None, names))
+        return name or "one part", resting[part[unplayed]]
     # In a file of one track, the other hand is all that lies to one side of what was played.
     aside = below if hand == "right hand" else ~below
     apart = np.abs(pitch[unplayed] - beside)[aside]

@@ -30,7 +30,7 @@ def with_reference(heard: Heard, reference: Reference) -> Performance:
     likely = np.flatnonzero(chosen)
     # The pitch that each likely note stands for in the music; far off for an extra one.
     meant = np.array([note.reference_pitch or -128 for note in first.notes()])
-    for index in likely[~first.alignment.correct]:
+    for index in likely[~first.alignment.correct[first.folded_into]]:
         together = meant[_around(heard.notes.onset_s, onset_s[index], _TOGETHER_S)]
         harmonic = np.isin(pitch[index] - together, _HARMONICS).any()
         chosen[index] = chance[index] >= (CLEAR if harmonic else _UNWRITTEN)

@@ -17,11 +17,11 @@ from sideman.takes.reference import Reference
 # From the furthest step forward, which one hand alone may need, to the furthest back.
 _STEPS = np.arange(16, -3, -1)
 _STEP_COSTS = np.where(_STEPS > 1, 2.2 + 0.55 * _STEPS, np.where(_STEPS < 0, 2 - 2.0 * _STEPS, 0))
-_JUMP = len(_STEPS)
+_STAY, _JUMP = _STEPS[0], len(_STEPS)
 _PRECEDENCE = np.arange(_JUMP, -1, -1, dtype=np.int8)[:, None]
 _JUMP_COST, _JUMP_AFTER_PAUSE_COST = 22.0, 12.0
 _LATE_START_COST, _EARLY_END_COST = 4.0, 3.0
-_NEIGHBOUR_COST, _SLIP_COST, _STRAY_COST = 2.5, 3.0, 4.5
+_ORNAMENT_COST, _NEIGHBOUR_COST, _SLIP_COST, _STRAY_COST = 0.2, 2.5, 3.0, 4.5
 _BLOCK_NOTES, _TILE_CHORDS, _MOST_TILES = 128, 64, 20
 
 
@@ -32,7 +32,8 @@ class Path(NamedTuple):
     leapt: np.ndarray
 
 
-def follow(take: Performance, reference: Reference) -> Path:
+def follow(take: Performance, reference: Reference, ornaments: np.ndarray | None = None) -> Path:
+    """`ornaments` tells, by key and chord, what may be struck there any number of times."""
     chords = len(reference.chord_s)
     holds = np.zeros((128, chords), dtype=bool)
     holds[reference.notes.pitch, reference.chord] = True
@@ -49,9 +50,13 @@ def follow(take: Performance, reference: Reference) -> Path:
             chosen = tiles.near(coming, states[np.argsort(costs)[:40]])
             known = np.minimum(np.searchsorted(states, chosen), len(states) - 1)
             states, costs = chosen, np.where(states[known] == chosen, costs[known], np.inf)
-        emissions = _pitch_costs(holds[:, states])[take.pitch[block]]
+        emissions = _pitch_costs(holds.take(states, axis=1))[take.pitch[block]]
+        lingering = None
+        if ornaments is not None:
+            lingering = ornaments.take(states, axis=1)[take.pitch[block]]
+            emissions[lingering] = np.minimum(emissions[lingering], _ORNAMENT_COST)
         costs, moves, leaders = _search(
-            costs, states, emissions, step_costs[block], jump_costs[block]
+            costs, states, emissions, step_costs[block], jump_costs[block], lingering
         )
         blocks.append((states, moves, leaders))
     # Of a da capo and the opening that it repeats, a take more likely ends on the former.
@@ -76,13 +81,15 @@ def _search(
     emissions: np.ndarray,
     step_costs: np.ndarray,
     jump_costs: np.ndarray,
+    lingering: np.ndarray | None,
 ) -> tuple[np.ndarray, np.ndarray, list[int]]:
     """The costs after these notes; for each note, each state's move and where leaps began."""
     count, ahead = len(states), _STEPS[0]
     padded = np.full(count + len(_STEPS) - 1, np.inf, dtype=np.float32)
     current, origins = padded[ahead : ahead + count], sliding_window_view(padded, count)
     options = np.empty((_JUMP + 1, count), dtype=np.float32)
-    moves, leaders = np.empty((len(emissions), count), dtype=np.int8), []
+    moves = np.empty((len(emissions), count), dtype=np.int8)
+    leaders: list[int] = []
     # Of two places with the same notes, the player more likely went to the nearer, and back.
     offsets = np.arange(-count + 1, count)
     distance_costs = (0.4 * np.log1p(np.abs(offsets)) + 1.0 * (offsets > 0)).astype(np.float32)
@@ -91,8 +98,11 @@ def _search(
         moves, emissions, step_costs, jump_costs, strict=True
     ):
         leader = int(current.argmin())
-        leaders.append(leader)
         np.add(origins, step_cost[:, None], out=options[:_JUMP])
+        if lingering is not None:
+            stay_cost = min(step_cost[_STAY], _ORNAMENT_COST)
+            np.add(current, stay_cost, out=options[_STAY], where=lingering[len(leaders)])
+        leaders.append(leader)
         options[_JUMP] = distance_costs[count - 1 - leader :][:count] + (
             current[leader] + jump_cost
         )

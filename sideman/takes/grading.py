@@ -5,18 +5,17 @@ import numpy as np
 
 from sideman.models.grading import Grade, grade
 from sideman.models.rating import Marks
-from sideman.takes.bars import BarReview, review_bars
+from sideman.takes.bars import BarReview
 from sideman.takes.comparison import Comparison
 
 
-def grade_of(comparison: Comparison, marks: Marks) -> Grade:
-    return grade(np.array([marks.overall, *merits(comparison).values()]))
+def grade_of(comparison: Comparison, bars: list[BarReview], marks: Marks) -> Grade:
+    return grade(np.array([marks.overall, *merits(comparison, bars).values()]))
 
 
-def merits(comparison: Comparison) -> dict[str, float]:
+def merits(comparison: Comparison, bars: list[BarReview]) -> dict[str, float]:
     """Named figures, in each of which more is better."""
-    bars = np.array(review_bars(comparison), dtype=float)
-    bar = dict(zip(BarReview._fields, bars.T, strict=True))
+    bar = dict(zip(BarReview._fields, np.array(bars, dtype=float).T, strict=True))
     faults = _bar_faults(bar) | _chord_faults(comparison) | _melody_faults(comparison)
     velocity = comparison.take.velocity
     return {name: -fault for name, fault in faults.items()} | {

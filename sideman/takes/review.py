@@ -1,7 +1,6 @@
 """All that is said about one take: its marks, and with a reference its notes, bars and grade."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -27,10 +26,7 @@ class Review:
     comparison: Comparison | None = None
     unmarked: Literal["too short", "another piece"] | None = None
     grade: Grade | None = None
-
-    @cached_property
-    def bars(self) -> list[BarReview]:
-        return review_bars(self.comparison) if self.comparison else []
+    bars: list[BarReview] = field(default_factory=list)
 
 
 def review(played: Performance | Heard, reference: Reference | None = None) -> Review:
@@ -41,22 +37,23 @@ def review(played: Performance | Heard, reference: Reference | None = None) -> R
     comparison = compare(take, reference) if reference and len(take) else None
     if comparison and isinstance(played, Heard):
         comparison = replace(comparison, by_ear=True)
-    if is_too_short(take):
-        return Review(take, None, comparison, "too short")
-    if comparison and comparison.fit < SAME_PIECE:
+    plain = comparison.take if comparison else take
+    if comparison and comparison.fit < SAME_PIECE and not is_too_short(plain):
         return Review(take, None, None, "another piece")
+    bars = review_bars(comparison) if comparison else []
     faults = comparison.faults() if comparison else None
-    marks, judged = rate(take, faults), take
-    if marks and np.ptp(take.velocity) == 0:
-        # Keys that sense no touch cost expressiveness, but must not make right playing poor.
-        judged = _with_ordinary_touch(take)
-        marks = marks._replace(overall=(rate(judged, faults) or marks).overall)
-    if not (marks and comparison):
+    if (marks := rate(plain, faults)) is None:
+        return Review(take, None, comparison, "too short", bars=bars)
+    # Keys that sense no touch cost expressiveness, but must not make right playing poor.
+    if touchless := np.ptp(plain.velocity) == 0:
+        plain = _with_ordinary_touch(plain)
+        marks = marks._replace(overall=(rate(plain, faults) or marks).overall)
+    if comparison is None:
         return Review(take, marks)
-    # A copy of the comparison works out its timing afresh.
-    grade = grade_of(comparison if judged is take else replace(comparison, take=judged), marks)
+    judged = replace(comparison, take=plain) if touchless else comparison
+    grade = grade_of(judged, review_bars(judged) if touchless else bars, marks)
     agreeing = marks._replace(overall=within(marks.overall, grade))
-    return Review(take, agreeing, comparison, grade=grade)
+    return Review(take, agreeing, comparison, grade=grade, bars=bars)
 
 
 def _with_ordinary_touch(take: Performance) -> Performance:

@@ -44,16 +44,16 @@ def measure_timing(take: Performance, reference: Reference, alignment: Alignment
     for played, _ in alignment.passes:
         notes = played.start + np.flatnonzero(alignment.written[played.start : played.stop] >= 0)
         written = alignment.written[notes]
-        if np.ptp(reference.chord[written]):
+        if len(notes) and np.ptp(reference.chord[written]):
             columns[:, notes] = _measure_pass(take, notes, reference, written, swing)
     onset_s, release_s, stretch, held, paused = columns
     return Timing(onset_s, release_s, stretch, held.astype(int), paused > 0, swing)
 
 
 def _swing(take: Performance, reference: Reference, alignment: Alignment) -> float | None:
-    shares = []
+    shares, timed = [], alignment.correct & (alignment.written >= 0)
     for played, _ in alignment.passes:
-        notes = played.start + np.flatnonzero(alignment.correct[played.start : played.stop])
+        notes = played.start + np.flatnonzero(timed[played.start : played.stop])
         start = reference.start[alignment.written[notes]]
         on_eighth = np.abs(2 * start - np.round(2 * start)) < 0.02
         eighths, at_s = medians(np.round(2 * start[on_eighth]), take.onset_s[notes[on_eighth]])

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from sideman.music.notes import Note
 from tests.takes.playing import fumbled, in_bars, play, save, study
 
 
@@ -33,6 +34,23 @@ def test_a_player_reads_what_to_practise_and_which_take_was_best(sideman):
     assert "Practise bars" in done.stdout
     assert "every note right" in done.stdout
     assert done.stdout.endswith("Best: clean.mid\n")
+
+
+def test_a_trill_in_a_musicxml_score_is_no_mistake(sideman, tmp_path):
+    def bar(step, sign=""):
+        return (
+            "<measure><attributes><divisions>1</divisions></attributes><note><pitch>"
+            f"<step>{step}</step><octave>4</octave></pitch><duration>4</duration>"
+            f"<notations><ornaments>{sign}</ornaments></notations></note></measure>"
+        )
+
+    bars = bar("G") + bar("E") + bar("D", "<trill-mark/>") + bar("C")
+    (tmp_path / "a.xml").write_text(f"<score-partwise><part>{bars}</part></score-partwise>")
+    trill = [Note(8 + step / 4, 8.25 + step / 4, (64, 62)[step % 2]) for step in range(16)]
+    save(tmp_path / "a.mid", play([Note(0, 4, 67), Note(4, 8, 64), *trill, Note(12, 16, 60)]))
+    answer = json.loads(sideman("score", "a.mid", "--reference", "a.xml", "--json").stdout)
+    assert answer["accuracy"] == 1
+    assert [note["reference_start"] for note in answer["notes"] if note["ornament"]] == [8] * 16
 
 
 def test_a_reference_that_cannot_be_read_is_named(sideman):
