@@ -6,13 +6,11 @@ from typing import Any
 
 from sideman.cli.batch import add_files, answer_each
 from sideman.cli.listening import add_source, progress_bar
-from sideman.errors import SidemanError, describe
 from sideman.models.rating import Marks
 from sideman.models.transcription import read_playing
-from sideman.music.reading import read_piece
 from sideman.takes.advice import advise
 from sideman.takes.bars import BarReview
-from sideman.takes.reference import Reference
+from sideman.takes.reference import read_reference
 from sideman.takes.review import Review, review
 from sideman.text import printable
 
@@ -29,10 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        reference = Reference.of(read_piece(args.reference)) if args.reference else None
-    except (SidemanError, OSError) as error:
-        raise SidemanError(printable(f"{args.reference}: {describe(error)}")) from error
+    reference = read_reference(args.reference) if args.reference else None
     overall: dict[Path, float] = {}
 
     def answer(path: Path) -> Review:

@@ -23,12 +23,11 @@ _HEADING = "take    played            length  notes  style      overall rhythm e
 
 
 def search(library: Library, args: Namespace) -> None:
-    takes, problems = library.listing()
+    takes, problems = listing = library.listing()
     if 0 < sum(not take.reviewed for take in takes) <= _MOST_REVIEWED_AT_ONCE:
-        from sideman.takes.practice import review_pending
+        from sideman.takes.practice import reviewed
 
-        problems = [result for result in review_pending(library) if isinstance(result, Problem)]
-        takes = library.listing().takes
+        takes, problems = reviewed(library, listing)
     query = " ".join(args.words)
     found = [take for take in takes if take.starred >= args.starred and take.matches(query)]
     groups = [passage for passage in passages(takes).values() if len(passage.takes) > 1]

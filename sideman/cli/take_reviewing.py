@@ -8,20 +8,22 @@ from sideman.cli.batch import answer_each
 from sideman.cli.listening import progress_bar
 from sideman.cli.score import marks_text, review_fields, show_review
 from sideman.cli.take_keeping import show_takes, take_fields, warn
-from sideman.errors import SidemanError, describe
+from sideman.errors import SidemanError
+from sideman.suffixes import SCORE_SUFFIXES
 from sideman.takes import exchange, practice, progress, replay
 from sideman.takes.advice import changes
-from sideman.takes.library import Library, Problem
+from sideman.takes.library import Library, Listing, Problem, named
 from sideman.takes.take import Take
 from sideman.text import printable
 
 _SPARKS = "▁▂▃▄▅▆▇█"
 
 
-def _reviewed(library: Library, *words: str) -> list[Take]:
-    """These takes, once every take that was waiting has been reviewed."""
-    warn(result for result in practice.review_pending(library) if isinstance(result, Problem))
-    return library.find(*words)
+def _reviewed(library: Library) -> list[Take]:
+    """Every take, once those that were waiting have been reviewed."""
+    takes, problems = practice.reviewed(library, library.listing())
+    warn(problems)
+    return takes
 
 
 def _title(take: Take) -> str:
@@ -29,9 +31,10 @@ def _title(take: Take) -> str:
 
 
 def show(library: Library, args: Namespace) -> None:
-    (take,) = _reviewed(library, args.takes or "last")
+    takes = _reviewed(library)
+    take = named(args.takes or "last", takes)
     result = practice.review_take(library, take)
-    before = progress.passage_of(take, library.listing().takes).before(take)
+    before = progress.passage_of(take, takes).before(take)
     since = changes(practice.review_take(library, before), result) if before else []
     if args.json:
         fields = review_fields(result, guided=take.reference is not None)
@@ -44,9 +47,10 @@ def show(library: Library, args: Namespace) -> None:
 
 
 def compare(library: Library, args: Namespace) -> None:
-    takes = _reviewed(library, *args.takes)
+    everything = _reviewed(library)
+    takes = [named(word, everything) for word in args.takes]
     if len(takes) == 1:
-        others = [take for take in library.listing().takes if take.id != takes[0].id]
+        others = [take for take in everything if take.id != takes[0].id]
         passage = progress.passages(others).get(takes[0].passage or "")
         if not passage:
             raise SidemanError("there is no other take of this passage; name a second take")
@@ -72,8 +76,8 @@ def compare(library: Library, args: Namespace) -> None:
 
 
 def passages(library: Library, args: Namespace) -> None:
-    chosen = _reviewed(library, *filter(None, [args.takes]))
-    takes = library.listing().takes
+    takes = _reviewed(library)
+    chosen = [named(args.takes, takes)] if args.takes else []
     found = [passage for passage in progress.passages(takes).values() if len(passage.takes) > 1]
     for passage in [progress.passage_of(take, takes) for take in chosen] or found:
         best, marks = passage.best, [take.overall for take in passage.takes]
@@ -111,21 +115,24 @@ def tag(library: Library, args: Namespace) -> None:
 
 
 def reference(library: Library, args: Namespace) -> None:
-    (take,) = _reviewed(library, *args.takes)
-    source: Path | Take | None = Path(args.reference)
-    if args.reference == "none":
-        source = None
-    elif not (Path(args.reference).suffix or Path(args.reference).exists()):
-        (source,) = library.find(args.reference)
-    ids = [other.id for other in practice.set_reference(library, take, source)]
-    show_takes(library, _reviewed(library, *ids), args)
+    takes = _reviewed(library)
+    take, path = named(args.takes[0], takes), Path(args.reference)
+    source: Path | Take | None = None
+    if args.reference != "none":
+        is_file = path.is_file() or path.suffix.lower() in SCORE_SUFFIXES
+        source = path if is_file else named(args.reference, takes)
+    waiting = practice.set_reference(library, take, source)
+    passage, problems = practice.reviewed(library, Listing(waiting, []))
+    warn(problems)
+    show_takes(library, passage, args)
 
 
 def harmonize(library: Library, args: Namespace) -> int:
     from sideman.cli import main
 
     (take,) = library.find(*args.takes)
-    options = [*args.options, *["--json"] * args.json]
+    # The bars of a take that was heard in a recording mean nothing.
+    options = [*["--free"] * (take.doubts is not None), *args.options, *["--json"] * args.json]
     # Left to itself, `harmonize` would write beside its input, inside the library.
     if not any(option.startswith(("-o", "--out", "--json")) for option in options):
         options += ["-o", "."]
@@ -133,20 +140,16 @@ def harmonize(library: Library, args: Namespace) -> int:
 
 
 def bring_in(library: Library, args: Namespace) -> int:
-    results: dict[Path, Take | Problem] = {}
-    for path in map(Path, args.files):
-        try:
-            with progress_bar(path, args) as report:
-                results[path] = exchange.import_take(library, path, args.source, report)
-        except (SidemanError, OSError) as error:
-            results[path] = Problem(path, describe(error))
-    _reviewed(library)
+    before = _reviewed(library)
     imported: list[Take] = []
 
     def answer(path: Path) -> Take:
-        if isinstance(result := results[path], Problem):
-            raise SidemanError(result.cause)
-        imported.append(library.get(result.id))
+        with progress_bar(path, args) as report:
+            take = exchange.import_take(library, path, args.source, report)
+        result = take if take.reviewed else practice.file_review(library, take, before + imported)
+        if isinstance(result, Problem):
+            warn([result])
+        imported.append(result if isinstance(result, Take) else take)
         return imported[-1]
 
     status = answer_each(args, answer, lambda take: take_fields(library, take), lambda *_: None)

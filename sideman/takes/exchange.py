@@ -32,7 +32,7 @@ def import_take(
     take = _described(path, content)
     take = take._replace(id=new_id(take.when, content), name=path.stem, doubts=doubts)
     library.add(take, content)
-    return library.get(take.id)
+    return library.change(take, imported_at=datetime.now().astimezone().isoformat())
 
 
 def new_recording(library: Library) -> Path:

@@ -55,7 +55,7 @@ def _file(library: Library, path: Path) -> None:
     bars = sorted(line for line in lines if isinstance(line, BarLine))
     origin_s, tempo, meters = _grid(bars)
     chords = [line for line in lines if isinstance(line, BandChord)]
-    markers = [Marker(max(0, float(tempo.beats_at(at - origin_s))), text) for at, text in chords]
+    markers = [Marker(max(0, tempo.beats_at(at - origin_s)), text) for at, text in chords]
     file = mido.MidiFile(
         file=io.BytesIO(midi_bytes(Piece((), tempo, meters, tuple(markers)))), charset="utf-8"
     )

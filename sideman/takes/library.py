@@ -5,6 +5,7 @@ Listing loads nothing heavy, numpy included.
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -90,15 +91,15 @@ class Library:
             ) from None
 
     def find(self, *words: str) -> list[Take]:
-        """The take that each word names: `last`, a name, an id or the end of one."""
         takes = self.listing().takes
-        by_id = {take.id: take for take in takes}
-        return [by_id.get(word) or _named(word, takes) for word in words]
+        return [named(word, takes) for word in words]
 
     def piece(self, take: Take) -> "Piece":
+        from dataclasses import replace
+
         from sideman.music.reading import read_piece
 
-        return read_piece(self.midi_path(take))
+        return replace(read_piece(self.midi_path(take)), recorded=take.doubts is not None)
 
     def add(self, take: Take, midi: bytes) -> None:
         """Does nothing if the take is here already, so that filing twice is harmless."""
@@ -136,12 +137,14 @@ class Library:
             source.sidecar_path(take.id).replace(target.sidecar_path(take.id))
 
 
-def _named(word: str, takes: list[Take]) -> Take:
+def named(word: str, takes: Sequence[Take]) -> Take:
+    """By its id, its name or the end of its id. `last` is the last to be played or imported."""
     if word == "last":
         if not takes:
             raise SidemanError("there are no takes here yet")
-        return takes[-1]
-    found = [take for take in takes if word and take.name.casefold() == word.casefold()]
+        return max(reversed(takes), key=lambda take: take.arrived)
+    found = [take for take in takes if take.id == word]
+    found = found or [take for take in takes if word and take.name.casefold() == word.casefold()]
     found = found or [take for take in takes if len(word) >= 4 and take.id.endswith(word)]
     if not found:
         raise SidemanError(f"there is no take {word!r}")

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,13 +12,12 @@ from sideman.models.style import style_names, tag
 from sideman.models.style.tagging import keyboard_part
 from sideman.models.transcription import Heard
 from sideman.music.performance import Performance
-from sideman.music.reading import read_piece
 from sideman.storage import write_atomically
 from sideman.takes.doubts import with_doubts
-from sideman.takes.library import Library, Problem
+from sideman.takes.library import Library, Listing, Problem
 from sideman.takes.passages import is_same_passage, likely_passages, sketch
 from sideman.takes.progress import passage_of
-from sideman.takes.reference import Reference
+from sideman.takes.reference import Reference, read_reference
 from sideman.takes.review import Review, review
 from sideman.takes.take import Take
 
@@ -26,7 +25,7 @@ from sideman.takes.take import Take
 def reference_of(library: Library, take: Take) -> Reference | None:
     if take.reference is None:
         return None
-    return Reference.of(read_piece(library.reference_folder / Path(take.reference).name))
+    return read_reference(library.reference_folder / Path(take.reference).name)
 
 
 def playing_of(library: Library, take: Take) -> Performance | Heard:
@@ -49,29 +48,49 @@ def review_both(library: Library, first: Take, second: Take) -> tuple[Review, Re
     return review(one, reference), review(other, reference)
 
 
-def review_pending(library: Library) -> Iterator[Take | Problem]:
-    """Files and reviews whatever is waiting, oldest first, yielding each take as it is saved."""
-    takes, problems = library.listing()
-    yield from problems
+def review_pending(
+    library: Library, takes: Sequence[Take] | None = None
+) -> Iterator[Take | Problem]:
+    """Files and reviews whatever is waiting, oldest first, yielding each take as it is saved.
+    A caller that has just listed the library can give its `takes`."""
+    if takes is None:
+        takes, problems = library.listing()
+        yield from problems
+    known = list(takes)
     for index, take in enumerate(takes):
         if not take.reviewed:
-            try:
-                takes[index] = _save_review(library, take, takes)
-            except (SidemanError, OSError) as error:
-                yield Problem(library.midi_path(take), describe(error))
-            else:
-                yield takes[index]
+            if isinstance(result := file_review(library, take, known), Take):
+                known[index] = result
+            yield result
 
 
-def _save_review(library: Library, take: Take, takes: list[Take]) -> Take:
+def reviewed(library: Library, listing: Listing) -> Listing:
+    """The listing as it is once nothing waits for its review."""
+    results = list(review_pending(library, listing.takes))
+    saved = {result.id: result for result in results if isinstance(result, Take)}
+    return Listing(
+        [saved.get(take.id, take) for take in listing.takes],
+        listing.problems + [result for result in results if isinstance(result, Problem)],
+    )
+
+
+def file_review(library: Library, take: Take, others: Sequence[Take]) -> Take | Problem:
+    """Reviews one take into its sidecar, and finds its passage among the `others`."""
+    try:
+        return _save_review(library, library.get(take.id), others)
+    except (SidemanError, OSError) as error:
+        return Problem(library.midi_path(take), describe(error))
+
+
+def _save_review(library: Library, take: Take, takes: Sequence[Take]) -> Take:
     piece = library.piece(take)
     played = Performance.of(piece)
     if take.passage is None:
         own_sketch = sketch(played)
         kin = _same_passage(library, played, likely_passages(own_sketch, takes)) or take
-        take = library.change(
-            take, sketch=own_sketch, passage=kin.passage or take.id, reference=kin.reference
-        )
+        take = library.change(take, sketch=own_sketch, passage=kin.passage or take.id)
+        if kin.reference and not take.reference:
+            take = library.change(take, reference=kin.reference)
     result = review(_as_heard(played, take), reference_of(library, take))
     marks = {
         name: round(getattr(result.marks, name), 2) if result.marks else None
@@ -79,9 +98,11 @@ def _save_review(library: Library, take: Take, takes: list[Take]) -> Take:
     }
     accuracy = round(result.comparison.accuracy, 3) if result.comparison else None
     style = tag(keyboard_part(piece)).style
-    return library.change(
+    saved = library.change(
         take, reviewed=True, style=style, accuracy=accuracy, grade=result.grade, **marks
     )
+    # The user may have set another reference in the meantime.
+    return saved if saved.reference == take.reference else _save_review(library, saved, takes)
 
 
 def _same_passage(library: Library, played: Performance, candidates: list[Take]) -> Take | None:
@@ -112,7 +133,7 @@ def set_reference(library: Library, take: Take, source: Path | Take | None) -> l
 
 def _keep_reference(library: Library, take: Take, source: Path | Take) -> str:
     path = library.midi_path(source) if isinstance(source, Take) else source
-    reference = Reference.of(read_piece(path))
+    reference = read_reference(path)
     if review(playing_of(library, take), reference).unmarked == "another piece":
         raise SidemanError(f"the take sounds like another piece than {path.name}")
     content = path.read_bytes()

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
-from sideman.errors import SidemanError
+from sideman.errors import SidemanError, describe
 from sideman.music.meter import Bar
 from sideman.music.performance import Performance
 from sideman.music.piece import Piece
+from sideman.music.reading import read_piece
 from sideman.music.touch import chord_indices
 
 # Notes that begin within this of each other are heard as one chord.
@@ -70,3 +72,11 @@ class Reference:
             return self.piece.bar_numbers[index]
         first, second = (*self.bars[:2], self.bars[0])[:2]
         return index + (first.end - first.start >= second.end - second.start)
+
+
+def read_reference(path: Path) -> Reference:
+    """An error names the file, so that it isn't blamed on the take."""
+    try:
+        return Reference.of(read_piece(path))
+    except (SidemanError, OSError) as error:
+        raise SidemanError(f"{path}: {describe(error)}") from error

@@ -11,7 +11,7 @@ from sideman.takes.library import Library
 from sideman.takes.practice import review_take
 from sideman.takes.take import Take
 
-_LEAD_IN_S = 0.05
+LEAD_IN_S = 0.05
 
 
 def start_s(library: Library, take: Take, bar: int | None = None) -> float:
@@ -19,17 +19,15 @@ def start_s(library: Library, take: Take, bar: int | None = None) -> float:
     two takes can be heard at the same place, and else the take's own."""
     piece = library.piece(take)
     if bar is None:
-        found = [float(piece.tempo.seconds_at(note.start)) for note in piece.pitched_notes[:1]] or [
-            0
-        ]
+        found = [piece.tempo.seconds_at(note.start) for note in piece.pitched_notes[:1]] or [0]
     elif take.reference:
         found = [item.onset_s for item in review_take(library, take).bars if item.number == bar]
     else:
         bars = piece.meters.bars(piece.end)[bar - 1 : bar] if bar else []
-        found = [float(piece.tempo.seconds_at(item.start)) for item in bars]
+        found = [piece.tempo.seconds_at(item.start) for item in bars]
     if not found:
         raise SidemanError(f"the take has no bar {bar}")
-    return max(0.0, found[0] - _LEAD_IN_S)
+    return max(0.0, found[0] - LEAD_IN_S)
 
 
 def band_chords(piece: Piece) -> tuple[ChordSpan, ...]:

@@ -19,7 +19,8 @@ class Take(NamedTuple):
     """`bpm` is None for free playing. `style` is the tagger's and `own_style` the user's.
     `passage` is the id of the first take of the same music, and `sketch` finds such takes.
     `accuracy` is the share of right notes against `reference`, a file in the library.
-    `doubts` is None unless the take was heard in a recording: see `doubts.pack_doubts`."""
+    `doubts` is None unless the take was heard in a recording: see `doubts.pack_doubts`.
+    An imported take was `played_at` its file's date, which may be long before `imported_at`."""
 
     id: str
     played_at: str
@@ -41,6 +42,7 @@ class Take(NamedTuple):
     sketch: str = ""
     grade: str | None = None
     doubts: str | None = None
+    imported_at: str | None = None
 
     @property
     def tag(self) -> str | None:
@@ -58,6 +60,10 @@ class Take(NamedTuple):
     def when(self) -> datetime:
         return datetime.fromisoformat(self.played_at)
 
+    @property
+    def arrived(self) -> datetime:
+        return datetime.fromisoformat(self.imported_at or self.played_at)
+
     def matches(self, query: str) -> bool:
         """Whether every word of the query is in the name, style, reference, date or id."""
         if not query:
@@ -67,7 +73,8 @@ class Take(NamedTuple):
         return all(word in text for word in query.casefold().split())
 
 
-_STORED = frozenset(Take._fields[1:])
+_STORED = Take._fields[1:]
+_DEFAULTS = [Take._field_defaults.get(name) for name in _STORED]
 # JSON may hold a whole number where a float is meant.
 _TYPES = [kind | int if issubclass(float, kind) else kind for kind in Take.__annotations__.values()]
 
@@ -89,9 +96,9 @@ def parse_sidecar(take_id: str, content: bytes) -> Take:
         fields = json.loads(content)
         if fields.pop("format") > FORMAT:
             raise NewerTakeError("the take was saved by a newer sideman; upgrade")
-        take = Take(take_id, **{name: fields[name] for name in fields.keys() & _STORED})
+        take = Take._make((take_id, *map(fields.get, _STORED, _DEFAULTS)))
         typed = all(map(isinstance, take, _TYPES))
-        if typed and take.when.tzinfo and _in_range(take):
+        if typed and take.when.tzinfo and take.arrived.tzinfo and _in_range(take):
             return take
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass

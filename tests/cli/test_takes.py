@@ -71,6 +71,13 @@ def test_a_take_becomes_the_reference_and_progress_shows(takes):
     assert takes("reference", "clean", "none", "--json")[0]["accuracy"] is None
 
 
+def test_a_reference_may_be_a_take_with_a_dot_in_its_name_and_a_bad_file_is_named(takes, tmp_path):
+    takes("name", "clean", "Op. 10")
+    assert takes("reference", "rough", "Op. 10", "--json")[1]["accuracy"] == 1
+    (tmp_path / "score.mid").write_bytes(b"MThd")
+    assert takes("reference", "rough", "score.mid", status=1).startswith("sideman: score.mid: ")
+
+
 def test_deleting_can_be_undone(takes):
     takes("delete", "rough")
     assert (names(takes("--json")), names(takes("trash", "--json"))) == (["clean"], ["rough"])

@@ -1,6 +1,7 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -14,6 +15,7 @@ from sideman.takes.exchange import export_take, import_take, repair
 from sideman.takes.library import Library
 from sideman.takes.practice import correct_style, review_pending, set_reference
 from sideman.takes.progress import passages
+from sideman.takes.take import Take
 from tests.takes.playing import fumbled, in_bars, play, save, shaken, study
 
 NOTES = study().pitched_notes
@@ -44,9 +46,25 @@ def test_a_take_is_found_by_name_id_or_as_the_last(library, add):
         library.find("../takes/" + first.id)
 
 
+def test_the_last_take_is_the_one_just_imported_however_old_until_another_is_played(
+    library, add, tmp_path
+):
+    newer = add("newer")
+    os.utime(old := save(tmp_path / "old.mid", fumbled(play(NOTES))), (0, 1e9))
+    import_take(library, old)
+    assert [take.name for take in library.listing().takes] == ["old", "newer"]
+    assert library.find("last")[0].name == "old"
+    import_take(library, tmp_path / "newer.mid")
+    assert library.find("last")[0].id == newer.id
+    played = Take("played", (datetime.now(UTC) + timedelta(seconds=1)).isoformat(), 1, 1.0)
+    library.add(played, old.read_bytes())
+    assert library.find("last") == [played]
+
+
 def test_importing_twice_makes_one_take_and_export_gives_the_same_bytes(library, add, tmp_path):
     take = library.change(add("idea"), name="../my/idea")
-    assert import_take(library, tmp_path / "idea.mid") == take
+    again = import_take(library, tmp_path / "idea.mid")
+    assert library.listing().takes == [again] == [take._replace(imported_at=again.imported_at)]
     path = export_take(library, take, tmp_path)
     assert (path.parent, path.read_bytes()) == (tmp_path, (tmp_path / "idea.mid").read_bytes())
     with pytest.raises(SidemanError, match="exists"):
@@ -78,6 +96,7 @@ def test_a_deleted_take_waits_in_the_trash(library, add):
         b"[" * 100_000,
         {"notes": "many"},
         {"overall": 9},
+        {"imported_at": "2027-01-04"},
     ],
     ids=lambda damage: repr(damage)[:20],
 )
@@ -139,6 +158,16 @@ def test_a_reference_serves_the_whole_passage_and_later_takes(library, add, tmp_
     first, second = review_pending(library)
     assert first.accuracy < second.accuracy == 1
     assert replay.start_s(library, second, bar=5) == pytest.approx(1 + 0.6 * 16, abs=0.1)
+
+
+def test_a_reference_that_is_set_before_the_first_review_stays(library, add, tmp_path):
+    add("first", fumbled(play(NOTES)))
+    list(review_pending(library))
+    second = add("second")
+    listed_earlier = library.listing().takes
+    set_reference(library, second, save(tmp_path / "score.mid", study()))
+    (second,) = review_pending(library, listed_earlier)
+    assert (second.accuracy, second.passage) == (1, listed_earlier[0].id)
 
 
 def test_a_corrected_tag_outlasts_a_review(library, add):
