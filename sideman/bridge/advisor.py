@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sideman.bridge import events as ev
 from sideman.bridge.chart import VoicedChart
+from sideman.bridge.chart_reader import Reading, read_if_short
 from sideman.bridge.processes import serve
 from sideman.errors import SidemanError
 from sideman.models.chords.harmony import harmonize
@@ -82,11 +84,13 @@ def _harmonize(loop: ev.HarmonizeLoop) -> ev.LoopHarmonized:
     return ev.LoopHarmonized(loop.generation, chart)
 
 
-def _prepare() -> Callable[[ev.Question], ev.Answer | None]:
+def _prepare() -> Callable[[ev.Question | Path], ev.Answer | Reading | None]:
     advisor = Advisor()
     advisor.warm_up()
 
-    def answer(question: ev.Question) -> ev.Answer | None:
+    def answer(question: ev.Question | Path) -> ev.Answer | Reading | None:
+        if isinstance(question, Path):
+            return read_if_short(question)
         # After a hold-up, working through old questions would make the new ones late as well.
         if isinstance(question, ev.Predict) and time.perf_counter() > question.deadline_s:
             return None

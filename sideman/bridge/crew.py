@@ -6,7 +6,7 @@ from sideman.bridge import midi
 from sideman.bridge.events import Answer, Question, Send
 from sideman.bridge.processes import Child
 
-_PATIENCE_S = 3.0
+PATIENCE_S = 3.0
 # The band has channels 2 and 3 to itself in the synth, whichever channel the player is on.
 _BAND_CHANNELS = (1, 2)
 
@@ -15,7 +15,8 @@ class Crew:
     """`on_answer` is called on another thread."""
 
     def __init__(self, on_answer: Callable[[Answer], None]) -> None:
-        self.models = Child("sideman.bridge.advisor", _PATIENCE_S, on_answer)
+        self.models = Child("sideman.bridge.advisor", PATIENCE_S)
+        self._on_answer = on_answer
         self.synth: Child | None = None
         self.sound_trouble: str | None = None
         self._sound = "off"
@@ -23,7 +24,7 @@ class Crew:
         self._synth_programs: tuple[bytes, ...] = ()
 
     def ask(self, question: Question) -> None:
-        self.models.ask(question)
+        self.models.ask(question, lambda answer: answer and self._on_answer(answer))
 
     def choose_sound(self, sound: str) -> None:
         """`off`, `band` or `all`."""
@@ -37,7 +38,7 @@ class Crew:
             for message in midi.PANIC:
                 self.synth.ask(message)
         else:
-            self.synth = Child("sideman.bridge.sound", _PATIENCE_S, lambda _: None)
+            self.synth = Child("sideman.bridge.sound", PATIENCE_S)
             self._synth_programs = ()
 
     def choose_programs(self, messages: tuple[bytes, ...]) -> None:

@@ -96,8 +96,8 @@ class Daemon:
         self._errands = stack.enter_context(ThreadPoolExecutor(1, "errands"))
         requests = Requests(self)
         self.server = Server(requests.answer, requests.leave)
-        self._crew = Crew(lambda answer: self.post(partial(self.handle, answer)))
-        stack.callback(self._crew.close)
+        self.crew = Crew(lambda answer: self.post(partial(self.handle, answer)))
+        stack.callback(self.crew.close)
         self._recorder = Recorder(
             Library(),
             on_take=lambda take: self.server.publish("take", take._asdict()),
@@ -149,7 +149,7 @@ class Daemon:
         self._follow_settings()
 
     def state(self) -> dict[str, Any]:
-        crew, synth = self._crew, self._crew.synth
+        crew, synth = self.crew, self.crew.synth
         return {
             "ready": crew.models.ready,
             "pid": getpid(),
@@ -174,8 +174,8 @@ class Daemon:
         self._activity["in" if message[0] <= midi.SYSEX else "clock"] += 1
         if forwarded:
             self._activity["thru"] += 1
-            if self._crew.synth:
-                self._crew.sound(ev.Send("thru", message))
+            if self.crew.synth:
+                self.crew.sound(ev.Send("thru", message))
         self.handle(ev.Heard(message, forwarded), at_s)
 
     def _perform(self, effect: ev.Effect, now: float) -> None:
@@ -183,11 +183,11 @@ class Daemon:
             case ev.Send(port, message):
                 self.ports.send(port, message)
                 self._activity[port] += 1
-                self._crew.sound(effect)
+                self.crew.sound(effect)
             case ev.Played(message):
                 self._recorder.played(message, now)
             case ev.Predict() | ev.HarmonizeLoop() | ev.TagStyle():
-                self._crew.ask(effect)
+                self.crew.ask(effect)
             case ev.Moved(rolling):
                 self._recorder.transport(now, rolling=rolling)
             case ev.BarBegan(at_s, bpm, meter):
@@ -195,7 +195,7 @@ class Daemon:
             case ev.ChordChanged(_, at_s, chord):
                 self._recorder.chord(at_s, chord, current_key(self.engine))
             case ev.Programs(messages):
-                self._crew.choose_programs(messages)
+                self.crew.choose_programs(messages)
                 for message in messages if self.engine.settings.programs else ():
                     self.ports.send("band", message)
             case ev.Gate(open):
@@ -210,7 +210,7 @@ class Daemon:
         if (rig := settings.rig()) != self._rig:
             self._rig = rig
             self._errands.submit(self._save, rig)
-            self._crew.choose_sound(settings.sound)
+            self.crew.choose_sound(settings.sound)
             self.post(self._scan)
 
     def _save(self, rig: dict[str, Any]) -> None:
@@ -228,9 +228,9 @@ class Daemon:
 
     def _do_chores(self, now: float) -> None:
         self._scan()
-        for notice in self._crew.check(now):
+        for notice in self.crew.check(now):
             self._notice(notice)
-        if self._crew.models.ready and not self._announced:
+        if self.crew.models.ready and not self._announced:
             self._announced = True
             self._errands.submit(self._say, f"Ready. {self.ports.summary}")
             for hint in self._hints():

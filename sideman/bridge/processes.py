@@ -19,7 +19,9 @@ from typing import Any
 
 from sideman.errors import SidemanError, describe
 
-_MOST_UNSENT = 4096
+OnAnswer = Callable[[Any], object]
+
+_MOST_UNANSWERED = 4096
 _STARTING_S = 60.0
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.1, 30.0
 
@@ -76,14 +78,13 @@ def ask_once(module: str, request: Any, patience_s: float) -> Any:
 class Child:
     """A process that is restarted when it dies, or leaves a request unanswered for `patience_s`.
 
-    One thread calls `ask`, `check` and `close`, which never wait for the child. `on_answer` is
-    called on another, for each answer that is not None.
+    One thread calls `ask`, `check` and `close`, which never wait for the child.
     """
 
-    def __init__(self, module: str, patience_s: float, on_answer: Callable[[Any], None]) -> None:
-        self._module, self._patience_s, self._on_answer = module, patience_s, on_answer
+    def __init__(self, module: str, patience_s: float) -> None:
+        self._module, self._patience_s = module, patience_s
         self._pause_s = _FIRST_PAUSE_S
-        self._life: _Life | None = _Life(module, on_answer)
+        self._life: _Life | None = _Life(module)
         self._restart_s = math.inf
 
     @property
@@ -94,21 +95,28 @@ class Child:
     def pid(self) -> int | None:
         return self._life.process.pid if self._life and self._life.process else None
 
-    def ask(self, request: Any) -> None:
-        """Dropped unless the child is ready."""
-        if self._life and self._life.ready and len(self._life.asked_s) < _MOST_UNSENT:
-            self._life.asked_s.append(time.perf_counter())
-            self._life.unsent.put(request)
+    def ask(self, request: Any, on_answer: OnAnswer | None = None) -> bool:
+        """False if the child is in no state to be asked. `on_answer` is called on another thread,
+        unless the child ends first."""
+        life = self._life
+        if not (life and life.ready and len(life.unanswered) < _MOST_UNANSWERED):
+            return False
+        life.unanswered.append((time.perf_counter(), on_answer))
+        life.unsent.put(request)
+        return True
 
     def check(self, now: float) -> str | None:
         """Call a few times a second. Says what went wrong, if something just has."""
         life = self._life
         if life is None:
             if now >= self._restart_s:
-                self._life = _Life(self._module, self._on_answer)
+                self._life = _Life(self._module)
             return None
-        waited_s = now - max(life.answered_s, min(life.asked_s.copy(), default=now))
-        hung = waited_s > (self._patience_s if life.ready else _STARTING_S)
+        if life.ready:
+            oldest_s = next((asked_s for asked_s, _ in life.unanswered.copy()), now)
+            hung = now - max(life.answered_s, oldest_s) > self._patience_s
+        else:
+            hung = now - life.born_s > _STARTING_S
         if not (hung or life.ending):
             return None
         trouble = life.ending or "it stopped answering"
@@ -131,16 +139,16 @@ class Child:
 class _Life:
     """One run of a child. Even starting it happens on a thread, since that takes milliseconds."""
 
-    def __init__(self, module: str, on_answer: Callable[[Any], None]) -> None:
+    def __init__(self, module: str) -> None:
         self.ready = False
         self.ending: str | None = None
         self.process: subprocess.Popen[bytes] | None = None
         self.born_s = self.answered_s = time.perf_counter()
-        self.asked_s = deque([self.born_s])
+        self.unanswered: deque[tuple[float, OnAnswer | None]] = deque()
         self.unsent: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._read, args=(module, on_answer), daemon=True).start()
+        threading.Thread(target=self._read, args=(module,), daemon=True).start()
 
-    def _read(self, module: str, on_answer: Callable[[Any], None]) -> None:
+    def _read(self, module: str) -> None:
         refusal = None
         with (
             suppress(OSError, EOFError, pickle.UnpicklingError),
@@ -152,9 +160,9 @@ class _Life:
             refusal = pickle.load(process.stdout)
             self.ready = refusal is None
             while self.ready:
-                self.asked_s.popleft()
+                answer = pickle.load(process.stdout)
                 self.answered_s = time.perf_counter()
-                if (answer := pickle.load(process.stdout)) is not None:
+                if on_answer := self.unanswered.popleft()[1]:
                     on_answer(answer)
         self.ready, self.ending = False, refusal or "it ended unexpectedly"
 

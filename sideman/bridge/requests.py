@@ -6,17 +6,19 @@ These run on a client's thread, where slow work is done, and hand the rest to th
 import math
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sideman.bridge import events as ev
 from sideman.bridge import midi
-from sideman.bridge.chart_reader import read_apart
+from sideman.bridge.chart_reader import Reading, read_apart
+from sideman.bridge.crew import PATIENCE_S
 from sideman.bridge.server import Connection
 from sideman.bridge.settings import MODES, OPTIONS, parse_changes
 from sideman.errors import SidemanError
 from sideman.presets.controllers import BUTTONS, KNOBS, controller_files, known_control
-from sideman.presets.grooves import load_grooves
+from sideman.presets.grooves import AUTO, load_grooves
 
 if TYPE_CHECKING:
     from sideman.bridge.daemon import Daemon
@@ -104,7 +106,7 @@ class Requests:
 
     def _parsed(self, settings: Fields) -> Fields:
         changes = parse_changes(settings)
-        if changes.get("groove", "auto") not in ("auto", *self._daemon.grooves):
+        if changes.get("groove", AUTO) not in (AUTO, *self._daemon.grooves):
             # The user may have written it since we started.
             grooves = load_grooves()
             self._call(lambda: self._daemon.grooves.update(grooves))
@@ -123,7 +125,7 @@ class Requests:
         path = _field(request, "path", str)
         if "\0" in path or not Path(path).is_absolute():
             raise SidemanError('"path" must be absolute')
-        chart, settings = read_apart(Path(path))
+        chart, settings = self._read_quickly(Path(path)) or read_apart(Path(path))
         changes = self._parsed(settings)
 
         def load() -> None:
@@ -132,6 +134,13 @@ class Requests:
             self._daemon.configure(changes)
 
         return self._state_after(load)
+
+    def _read_quickly(self, path: Path) -> Reading | None:
+        reading: Future[Reading | None] = Future()
+        if self._call(lambda: self._daemon.crew.models.ask(path, reading.set_result)):
+            with suppress(TimeoutError):
+                return reading.result(PATIENCE_S)
+        return None
 
     def _midi(self, client: Connection, request: Fields) -> Fields:
         numbers = _field(request, "message", list)

@@ -1,6 +1,8 @@
 """The real daemon and its clients. These need no MIDI system."""
 
 import json
+import os
+import signal
 import socket
 import stat
 import subprocess
@@ -10,6 +12,7 @@ import pytest
 
 from scripts.bridge.rig import Rig, until
 from sideman.bridge import endpoint, midi
+from sideman.bridge.chart_reader import read_apart, read_if_short
 from sideman.bridge.client import Client, NotRunning, start_daemon
 from sideman.bridge.server import Server
 from sideman.errors import SidemanError
@@ -98,6 +101,23 @@ def test_a_typed_chart_is_loaded_and_a_bad_one_refused(client, sideman, tmp_path
     assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
     assert "missing.txt" in refusal.stderr
     assert client.status()["chart"]["title"] == "blues"
+
+
+def test_a_long_song_is_left_to_a_process_of_its_own_and_plays_alike(client, tmp_path):
+    short, long = tmp_path / "short.txt", tmp_path / "long.txt"
+    short.write_text("| Am | F |\n")
+    long.write_text("| Am | F |\n" * 100)
+    assert read_if_short(short) == read_apart(short)
+    assert read_if_short(long) is None
+    assert client.load(long)["chart"] == {"title": "long", "bars": 200}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
+def test_a_song_loads_though_the_models_have_hung(client, tmp_path):
+    (tmp_path / "vamp.txt").write_text("| Am | F |\n")
+    os.kill(client.status()["model_pid"], signal.SIGSTOP)
+    assert client.load(tmp_path / "vamp.txt")["chart"] == {"title": "vamp", "bars": 2}
+    until(lambda: client.status()["notices"])
 
 
 def test_a_pedal_is_learnt_from_the_command_line_and_remembered(client, private_home):
