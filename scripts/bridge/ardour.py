@@ -15,10 +15,9 @@ from xml.etree import ElementTree
 
 import mido
 
-from scripts.bridge.rig import Rig, jack_server, left_on, load_average
+from scripts.bridge.rig import TUNE, Rig, jack_server, left_on, load_average
 from sideman.music.reading import read_piece
 
-TUNE = (67, 71, 74, 71, 72, 76, 79, 76, 74, 78, 81, 78, 79, 74, 71, 67)
 BEAT_MS = 500
 TICKS_A_BEAT = 1920
 # By name: the beat to start at, and how many beats to record.

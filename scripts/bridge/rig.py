@@ -14,6 +14,8 @@ from sideman.bridge.backends import find_port, rtmidi
 from sideman.bridge.client import Client, NotRunning
 
 Found = TypeVar("Found")
+# Four bars in G, a note a beat.
+TUNE = (67, 71, 74, 71, 72, 76, 79, 76, 74, 78, 81, 78, 79, 74, 71, 67)
 
 
 def until(probe: Callable[[], Found], timeout_s: float = 30) -> Found:
@@ -58,7 +60,7 @@ def jack_server(name: str, period: int = 64) -> Iterator[subprocess.Popen]:
 
 
 def _is_free(server: str) -> bool:
-    answer = subprocess.run(["jack_wait", "-c", "-s", server], capture_output=True, check=True)
+    answer = subprocess.run(["jack_wait", "-c", "-s", server], capture_output=True, check=False)
     return b"not running" in answer.stdout
 
 

@@ -3,17 +3,16 @@
 import argparse
 import os
 import sys
-import tempfile
 import time
 from collections import deque
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from scripts.bridge.rig import Rig, jack_server, left_on, load_average
+from scripts.bridge.rig import TUNE, Rig, jack_server, left_on, load_average, until
 from sideman.bridge import midi
 
-TUNE = (67, 71, 74, 71, 72, 76, 79, 76, 74, 78, 81, 78, 79, 74, 71, 67)
 TICK_S = 0.5 / midi.TICKS_PER_BEAT
 IDLE_S = 20
 # The DAW loops this many beats, so takes are filed and reviewed all the while.
@@ -53,8 +52,9 @@ def message_number(number: int, rate: int) -> bytes:
     return midi.control(number // 128 % 8, 1, number % 128)
 
 
-def soak(rig: Rig, minutes: float, rate: int) -> bool:
-    daemon, client = rig.serve()
+def soak(rig: Rig, minutes: float, rate: int, sound: bool) -> bool:
+    daemon, client = rig.serve("--sound", "all" if sound else "off")
+    until(lambda: not sound or client.status()["synth"]["ready"])
     pids = family(daemon.pid)
     before_s = cpu_s(pids)
     time.sleep(IDLE_S)
@@ -84,12 +84,12 @@ def soak(rig: Rig, minutes: float, rate: int) -> bool:
             keys.send_message(awaited[-1])
             sent += 1
         changed += compare()
-        if tick % 48 == 12:
+        if tick % 12 == 0:
             peak_mb = max(peak_mb, megabytes(family(daemon.pid)))
         if tick % minute == minute - 12:
             print(
                 f"minute {tick // minute + 1:>2}: daemon {megabytes(pids[:1])} MB, "
-                f"models {megabytes(pids[1:])} MB, band {len(band.messages)} messages",
+                f"children {megabytes(pids[1:])} MB, band {len(band.messages)} messages",
                 flush=True,
             )
     keys.send_message([midi.STOP])
@@ -106,10 +106,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--rate", type=int, default=2000, help="messages a second")
+    parser.add_argument("--sound", action="store_true", help="with the built-in synth playing")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, jack_server("sideman-soak"), Rig() as rig:
+    # The synth fills 256 samples at a time, and JACK waits for it.
+    period = 256 if args.sound else 64
+    with TemporaryDirectory() as folder, jack_server("sideman-soak", period), Rig() as rig:
         os.environ["SIDEMAN_HOME"] = folder
-        sys.exit(not soak(rig, args.minutes, args.rate))
+        sys.exit(not soak(rig, args.minutes, args.rate, args.sound))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from sideman.music.notes import DRUM_CHANNEL
 from sideman.music.voicing import Voicing, bass_pitch, choose_keys
 from sideman.presets.arranger import BASS_CHANNEL, KEYS_CHANNEL, play_bar
 from sideman.presets.cues import SLIVER, Band, Cue, plan_cues
-from sideman.presets.grooves import Groove, choose_groove
+from sideman.presets.groove import Groove
+from sideman.presets.grooves import choose_groove
 
 # `auto` thinks again only when the tempo has moved by this share, so that jitter can't flip it.
 _TEMPO_SHIFT = 0.08
@@ -48,7 +49,7 @@ class Accompanist:
         self._emit = emit
         self._bpm = self._chosen_bpm = settings.tempo
         self._chosen_for: tuple | None = None
-        self._programs: tuple[int, int] | None = None
+        self._programs: tuple[tuple[int, int], bool] | None = None
         self._cue: Cue | None = None
         self._voicings: tuple[Voicing, ...] = ()
         self._keys: tuple[int, ...] = ()
@@ -88,9 +89,9 @@ class Accompanist:
         self._cue = Cue(bar, number, self.section, landing=landing)
         self._voicings, self._bpm = (), bpm
         self.choose_groove(bar, bpm, style)
-        if self._programs != self.groove.programs:
-            self._programs = self.groove.programs
-            parts = zip((KEYS_CHANNEL, BASS_CHANNEL), self._programs, strict=True)
+        if self._programs != (programs := (self.groove.programs, self.settings.programs)):
+            self._programs = programs
+            parts = zip((KEYS_CHANNEL, BASS_CHANNEL), self.groove.programs, strict=True)
             self._emit(Programs(tuple(bytes((midi.PROGRAM | part, n)) for part, n in parts)))
 
     def choose_groove(self, bar: Bar, bpm: float, style: str | None) -> None:

@@ -106,18 +106,22 @@ def is_ours(port: str, backend: str) -> bool:
 
 def find_port(part: str, ports: Iterable[str]) -> str | None:
     """The port with this in its name, allowing for the numbers that change on replugging."""
-    ports = list(ports)
-    tests = (
-        lambda port: part.casefold() == port.casefold(),
-        lambda port: part.casefold() in port.casefold(),
-        lambda port: _lasting(part) == _lasting(port),
+    names, part = {port: _folded(port) for port in ports}, _folded(part)
+    matches = (
+        [port for port, name in names.items() if part == name]
+        or [port for port, name in names.items() if part in name]
+        or [port for port, name in names.items() if _lasting(part) == _lasting(name)]
     )
-    return next((port for test in tests for port in ports if test(port)), None)
+    return next(iter(matches), None)
+
+
+def _folded(port: str) -> str:
+    return " ".join(port.split()).casefold()
 
 
 def _lasting(port: str) -> str:
     """Without ALSA's `24:0`, a2j's `[24]`, or Windows's `2- ` and closing index."""
-    return re.sub(r" \d+(:\d+)?$| \[\d+\]|\b\d+- ", "", port).casefold()
+    return re.sub(r" \d+(:\d+)?$| \[\d+\]|\b\d+- ", "", port)
 
 
 @contextmanager

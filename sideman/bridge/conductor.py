@@ -16,7 +16,7 @@ from sideman.bridge.transport import TURN_S, Transport
 from sideman.music.chords import Chord
 from sideman.music.meter import Bar, MeterMap
 from sideman.presets.cues import SLIVER
-from sideman.presets.grooves import Groove
+from sideman.presets.groove import Groove
 
 # Quarter notes before a pulse. The last question comes late enough to hear the sixteenth before
 # it; the earlier ones let clients show what is coming.

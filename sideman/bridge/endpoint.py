@@ -33,6 +33,15 @@ def folder() -> Path:
     return home() / "run"
 
 
+def left_behind() -> bool:
+    """With no daemon running, whether the last one crashed: a clean one takes its address away."""
+    return _address().exists()
+
+
+def _address() -> Path:
+    return folder() / ("address" if LOOPBACK else "socket")
+
+
 def encode(fields: dict) -> bytes:
     return json.dumps({"v": VERSION, **fields}).encode() + b"\n"
 
@@ -43,10 +52,10 @@ def connect(timeout_s: float) -> tuple[socket.socket, str | None]:
     link.settimeout(timeout_s)
     try:
         if LOOPBACK:
-            address = json.loads((folder() / "address").read_bytes())
+            address = json.loads(_address().read_bytes())
             link.connect(("127.0.0.1", address["port"]))
             return link, address["token"]
-        with _short(folder() / "socket") as path:
+        with _short(_address()) as path:
             link.connect(path)
     except OSError as error:
         link.close()
@@ -61,7 +70,7 @@ def listen() -> Iterator[tuple[socket.socket, str | None]]:
     """The one listening socket of this home, and its token. Clears up after a crashed daemon."""
     folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     folder().chmod(0o700)
-    place = folder() / ("address" if LOOPBACK else "socket")
+    place = _address()
     family = socket.AF_INET if LOOPBACK else socket.AF_UNIX
     with (folder() / "lock").open("ab") as lock, socket.socket(family) as listener:
         _claim(lock)

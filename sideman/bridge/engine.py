@@ -17,7 +17,7 @@ from sideman.bridge.settings import Settings
 from sideman.bridge.transport import TURN_S
 from sideman.music.meter import MeterMap
 from sideman.music.notes import DRUM_CHANNEL
-from sideman.presets.grooves import Groove
+from sideman.presets.groove import Groove
 
 # After a stop, the hands must rest this long before a note starts the band again.
 _REARM_S = 2.0
@@ -269,6 +269,8 @@ class Engine:
         if new.clock != old.clock:
             self._stop()
             self._transport.forget_daw(self._now)
+        if new.key != old.key:
+            conductor.follower.forget_loop()
         if new.meter != old.meter:
             conductor.meters = MeterMap.constant(new.meter)
         if (new.mode, new.meter) != (old.mode, old.meter):

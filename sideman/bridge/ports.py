@@ -6,7 +6,7 @@
 import gc
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from sideman.bridge import backends, midi
@@ -175,27 +175,32 @@ class Ports(NoPorts):
         # Windows lets a port be opened only once, and thru and the band may share a synth.
         client = next((link.client for link in self._outputs() if link.port == port), None)
         if wish.role == "in" or client is None:
-            client = backends.new_client(self.backend, "sideman-link", incoming=wish.role == "in")
             try:
-                client.open_port(client.get_ports().index(port), f"link {wish.role}")
+                client = self._open(wish.role, port)
             except (OSError, ValueError) as error:
-                client.delete()
                 self._refused_s[port] = time.perf_counter()
                 return [] if awaited else [f"Can't open {port}, and will keep trying: {error}"]
         self.links[wish] = Link(port, client)
         if wish.role == "in":
             return [f"Listening to {port}."]
-        for message in midi.PANIC if awaited else ():
+        if awaited:
             # It may have been left sounding when it was unplugged.
-            client.send_message(message)
+            _silence(client)
         return [f"Sending {wish.role} to {port}."]
+
+    def _open(self, role: str, port: str) -> Any:
+        client = backends.new_client(self.backend, "sideman-link", incoming=role == "in")
+        with ExitStack() as undo:
+            undo.callback(client.delete)
+            client.open_port(client.get_ports().index(port), f"link {role}")
+            undo.pop_all()
+        return client
 
     def _unlink(self, wish: Wish, link: Link, unplugged: bool) -> list[str]:
         self.links[wish] = None
         if link not in self._linked():
-            for message in () if unplugged or wish.role == "in" else midi.PANIC:
-                with suppress(OSError):
-                    link.client.send_message(message)
+            if not unplugged and wish.role != "in":
+                _silence(link.client)
             link.client.close_port()
             link.client.delete()
         return [f"{link.port} has gone; it will be picked up when it is back."] * unplugged
@@ -238,3 +243,10 @@ class Ports(NoPorts):
         finally:
             self._route()
             self._listen()
+
+
+def _silence(client: Any) -> None:
+    # The device may have gone since the scan.
+    with suppress(OSError):
+        for message in midi.PANIC:
+            client.send_message(message)

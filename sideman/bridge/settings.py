@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from sideman.bridge.pace import FASTEST_BPM, SLOWEST_BPM
 from sideman.errors import SidemanError, describe
-from sideman.music.keys import Key, pitch_class
+from sideman.music.keys import Key, in_ascii, pitch_class
 from sideman.music.meter import Meter
 from sideman.presets.controllers import Trigger, load_controller, parse_bindings
 from sideman.storage import home, read_limited, write_atomically
@@ -21,14 +21,22 @@ FORMAT = 1
 MODES = ("melody", "left-hand", "chart", "off")
 PARTS = ("chords", "bass", "drums")
 _SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
-_NOTHING = (None, "", "none")
+_MOST_ITEMS = 64
 
 Parse = Callable[[Any], Any]
 
 
+def _word(value: Any) -> str:
+    return str(value).strip().casefold()
+
+
+def _is_nothing(value: Any) -> bool:
+    return _word(value) in ("", "none")
+
+
 def _choice(*names: str) -> Parse:
     def parse(value: Any) -> str:
-        if (name := str(value).casefold()) not in names:
+        if (name := _word(value)) not in names:
             raise SidemanError(f"{value!r} is not one of {', '.join(names)}")
         return name
 
@@ -36,9 +44,9 @@ def _choice(*names: str) -> Parse:
 
 
 def _switch(value: Any) -> bool:
-    if str(value).casefold() not in _SWITCH:
+    if _word(value) not in _SWITCH:
         raise SidemanError(f"{value!r} is not on or off")
-    return _SWITCH[str(value).casefold()]
+    return _SWITCH[_word(value)]
 
 
 def _number(low: float, high: float, kind: type = float) -> Parse:
@@ -58,24 +66,30 @@ def _text(value: Any) -> str:
     return value
 
 
+def _port(value: Any) -> str:
+    return " ".join(_text(value).split())
+
+
 def _optional(parse: Parse) -> Parse:
-    return lambda value: None if value in _NOTHING else parse(value)
+    return lambda value: None if _is_nothing(value) else parse(value)
 
 
 def _several(parse: Parse) -> Parse:
     """A list, or text with commas between the items."""
 
     def parse_all(value: Any) -> tuple[str, ...]:
-        if value in _NOTHING:
+        if _is_nothing(value):
             return ()
-        items = value if isinstance(value, list | tuple) else map(str.strip, str(value).split(","))
+        items = value if isinstance(value, list | tuple) else str(value).strip(", ").split(",")
+        if len(items) > _MOST_ITEMS:
+            raise SidemanError(f"there may be {_MOST_ITEMS} at most")
         return tuple(dict.fromkeys(map(parse, items)))
 
     return parse_all
 
 
 def _pitch(value: Any) -> int:
-    text = str(value)
+    text = in_ascii(str(value)).strip()
     if len(text) > 1 and text[0].upper() in "ABCDEFG" and text[1:-1] in ("", "#", "b"):
         with suppress(ValueError):
             natural = pitch_class(text[0]) + 12 * (int(text[-1]) + 1)
@@ -84,7 +98,7 @@ def _pitch(value: Any) -> int:
 
 
 def _key(value: Any) -> Key | None:
-    return None if value in (*_NOTHING, "auto") else Key.parse(str(value))
+    return None if _is_nothing(value) or _word(value) == "auto" else Key.parse(str(value))
 
 
 class Preset(NamedTuple):
@@ -96,7 +110,8 @@ class Preset(NamedTuple):
 
 
 def _preset(value: Any) -> Preset:
-    return Preset(_text(value).casefold(), load_controller(value).bindings)
+    name = _text(value).casefold()
+    return Preset(name, load_controller(name).bindings)
 
 
 def _song(parse: Parse, help: str) -> dict[str, Any]:
@@ -125,9 +140,9 @@ _TABLE = {
     "programs": _rig(_switch, "on: send each groove's General MIDI program changes"),
     "controller": _rig(_optional(_preset), "a preset of pedals, pads and knobs, or none"),
     "bindings": _rig(parse_bindings, ""),
-    "inputs": _rig(_several(_text), "ports to listen to, by part of a name, with commas between"),
-    "thru_to": _rig(_optional(_text), "a port to send your own playing to, or none"),
-    "band_to": _rig(_optional(_text), "a port to send the band to, or none"),
+    "inputs": _rig(_several(_port), "ports to listen to, by part of a name, with commas between"),
+    "thru_to": _rig(_optional(_port), "a port to send your own playing to, or none"),
+    "band_to": _rig(_optional(_port), "a port to send the band to, or none"),
     "sound": _rig(_choice("off", "band", "all"), "the built-in synth plays: off, band or all"),
 }
 # What a person can type, with a line of help. Bindings are learnt, not typed.
@@ -172,6 +187,17 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(trigger): control for trigger, control in value.items()}
     return list(value) if isinstance(value, tuple) else value
+
+
+def as_typed(name: str, value: Any) -> str:
+    """A value of `Settings.as_json`, as a person would type it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value:g}"
+    if value in (None, []):
+        return "auto" if name == "key" else "none"
+    return ",".join(value) if isinstance(value, list) else str(value)
 
 
 def parse_changes(changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -75,22 +75,15 @@ def _learn(client: Client, control: str, quiet: bool) -> dict[str, Any]:
 
 
 def _list(client: Client) -> None:
+    from sideman.bridge.settings import as_typed
+
     choices, settings = client.choices(), client.status()["settings"]
     print("Settings")
     for name, summary in choices["settings"].items():
-        print(printable(f"  {name.replace('_', '-'):<16} {_typed(settings[name]):<10} {summary}"))
+        value = as_typed(name, settings[name])
+        print(printable(f"  {name.replace('_', '-'):<16} {value:<10} {summary}"))
     print("Buttons")
     for name, summary in choices["buttons"].items():
         print(f"  {name:<16} {summary}")
     for kind in ("grooves", "controllers"):
         print(printable(f"{kind.capitalize()}: {', '.join(choices[kind])}"))
-
-
-def _typed(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, float):
-        return f"{value:g}"
-    return (
-        ",".join(value) or "none" if isinstance(value, list) else str(value).replace("None", "none")
-    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from scripts.bridge.rig import left_on
+from scripts.bridge import rig
 from sideman.bridge import events as ev
 from sideman.bridge import midi
 from sideman.bridge.advisor import Advisor
@@ -18,8 +18,7 @@ from sideman.presets.grooves import load_grooves
 
 START, CONTINUE, STOP, CLOCK = b"\xfa", b"\xfb", b"\xfc", b"\xf8"
 KEYS, BASS, DRUMS = 1, 2, 9
-# Four bars in G, a note a beat.
-TUNE = (67, 71, 74, 71, 72, 76, 79, 76, 74, 78, 81, 78, 79, 74, 71, 67)
+TUNE = rig.TUNE
 grooves = cache(load_grooves)
 
 
@@ -124,7 +123,7 @@ class Stage:
         ]
 
     def left_on(self, port):
-        return left_on([message for _, message in self.sent[port]])
+        return rig.left_on([message for _, message in self.sent[port]])
 
     def of(self, kind):
         return [effect for effect in self.effects if isinstance(effect, kind)]

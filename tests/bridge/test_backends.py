@@ -1,11 +1,14 @@
 """A MIDI system that is missing, or goes away."""
 
+import os
 import subprocess
 import sys
+from ctypes.util import find_library
+from pathlib import Path
 
 import pytest
 
-from scripts.bridge.rig import Rig, jack_server
+from scripts.bridge.rig import Rig, jack_server, until
 from sideman.bridge.backends import find_port, is_running
 
 
@@ -14,6 +17,7 @@ from sideman.bridge.backends import find_port, is_running
     [
         ("keystation", "Keystation 49:Keystation 49 MIDI 1 28:0"),
         ("Keystation 49:Keystation 49 MIDI 1 24:0", "Keystation 49:Keystation 49 MIDI 1 28:0"),
+        ("digital piano", "Digital\N{NO-BREAK SPACE} Piano 3"),
         ("Digital Piano 1", "2- Digital Piano 3"),
         ("a2j:Nord [24] (capture): Nord MIDI 1", "a2j:Nord [28] (capture): Nord MIDI 1"),
     ],
@@ -46,3 +50,17 @@ def test_when_jack_stops_the_daemon_ends_and_says_why(has_jack):
         server.terminate()
         assert daemon.wait(30) == 1
         assert b"JACK has stopped" in daemon.stderr.read()
+
+
+@pytest.mark.skipif(
+    not find_library("portaudio") or Path("/dev/snd").exists(),
+    reason="needs PortAudio, and no sound card that would take the sound",
+)
+def test_a_synth_whose_sound_device_goes_says_so(has_jack, monkeypatch):
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{os.devnull}")
+    with jack_server("sideman-test", period=1024) as server, Rig() as rig:
+        _, client = rig.serve("--backend", "none", "--sound", "band", "--click")
+        until(lambda: client.status()["synth"]["ready"])
+        client.act("start")
+        server.terminate()
+        assert "synth is silent" in until(lambda: client.status()["notices"])[0]

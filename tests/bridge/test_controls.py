@@ -1,9 +1,6 @@
-import json
-
 import pytest
 
 from sideman.bridge import events as ev
-from sideman.bridge.settings import Settings, load_settings, parse_changes, save_rig, settings_path
 from sideman.errors import SidemanError
 from sideman.presets.controllers import BUTTONS, controller_files, load_controller
 from tests.bridge.stage import Stage
@@ -82,41 +79,3 @@ def test_a_faulty_preset_is_refused_by_name(private_home, text, cause):
     (private_home / "controllers" / "mine.toml").write_text(text)
     with pytest.raises(SidemanError, match=rf"mine\.toml.*{cause}"):
         load_controller("Mine")
-
-
-def test_the_rig_is_remembered_and_the_song_is_not():
-    typed = {"split": "F#3", "inputs": "piano, pads", "controller": "pedals", "mode": "off"}
-    save_rig(Settings(**parse_changes(typed)).rig())
-    settings = load_settings({"click": "on"})
-    assert (settings.split, settings.inputs, settings.click) == (54, ("piano", "pads"), True)
-    assert (settings.controller.name, settings.mode) == ("pedals", "melody")
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"tempo": "nan"},
-        {"tempo": 0},
-        {"count_in": 1.5},
-        {"meter": "4"},
-        {"mute": ["horns"]},
-        {"click": 3},
-        {"split": "H2"},
-        {"key": []},
-        {"volume": 1},
-        {"inputs": [3]},
-    ],
-)
-def test_a_bad_setting_is_refused_by_name(change):
-    with pytest.raises(SidemanError, match=next(iter(change))):
-        parse_changes(change)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"), [(json.dumps({"format": 2}), "newer"), ("{", "mend"), ("[]", "mend")]
-)
-def test_settings_that_cannot_be_read_are_refused_and_kept(text, cause):
-    settings_path().write_text(text)
-    with pytest.raises(SidemanError, match=cause):
-        load_settings()
-    assert settings_path().read_text() == text

@@ -233,6 +233,14 @@ def test_a_chorus_is_led_into_with_a_fill_and_begins_at_the_bar_line():
     assert called.state["section"] == "chorus"
 
 
+def test_programs_that_are_switched_on_are_sent_at_the_next_bar_line():
+    stage = vamp()
+    stage.effects.clear()
+    stage.set(programs=True)
+    stage.wait(6)
+    assert len(stage.of(ev.Programs)) == 1
+
+
 def test_a_fill_lasts_one_bar():
     plain, filled = vamp(), vamp()
     filled.act("fill")

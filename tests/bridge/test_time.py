@@ -232,6 +232,16 @@ def test_a_known_loop_that_is_played_differently_is_asked_about_before_its_turn(
     assert [note.pitch for note in stage.of(ev.HarmonizeLoop)[-1].notes] == list(TUNE[4:8])
 
 
+def test_a_loop_is_harmonised_again_in_a_key_that_is_set():
+    stage = Stage()
+    for key in ("auto", "auto", "Em", "Em"):
+        stage.hear(START)
+        stage.roll(1, TUNE)
+        stage.set(key=key)
+        stage.roll(3, TUNE[1:])
+    assert [str(asked.key) for asked in stage.of(ev.HarmonizeLoop)] == ["None", "E minor"]
+
+
 def test_a_loop_is_asked_about_again_if_no_answer_came():
     stage = Stage(models=False)
     for _ in range(3):

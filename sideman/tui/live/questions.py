@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from sideman.bridge.settings import parse_changes
+from sideman.bridge.settings import as_typed, parse_changes
 from sideman.tui.browser import SONG_FILES, Browser
 from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
 from sideman.tui.link import Link
@@ -34,22 +33,12 @@ def _groove(link: Link) -> Dialog:
     return _among("Groove", "groove", auto | link.choices["grooves"], link)
 
 
-def _typed(value: Any) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, float):
-        return f"{value:g}"
-    if value in (None, []):
-        return "none"
-    return ", ".join(value) if isinstance(value, list) else str(value)
-
-
 def _setting(name: str, link: Link) -> Dialog:
     def accept(text: str) -> None:
         parse_changes({name: text})
         link.set(**{name: text})
 
-    now = _typed(link.running()["settings"][name])
+    now = as_typed(name, link.running()["settings"][name])
     return Ask(_title(name), f"{sentence(link.choices['settings'][name])}.", accept, now)
 
 
@@ -67,7 +56,7 @@ def _settings(link: Link) -> Dialog:
         return QUESTIONS.get(name, partial(_setting, name))(link)
 
     choices = [
-        Choice(f"{_title(name)}: {_typed(values[name])[:16]}", about, partial(choose, name))
+        Choice(f"{_title(name)}: {as_typed(name, values[name])[:16]}", about, partial(choose, name))
         for name, about in link.choices["settings"].items()
     ]
     return Pick("The band's settings", choices)
