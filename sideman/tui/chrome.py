@@ -65,7 +65,7 @@ class News(Static):
     def tell(self, said: Said) -> None:
         self.update(plain(f"✕ {sentence(said.text)}" if said.trouble else said.text))
         self.set_class(said.trouble, "trouble")
-        self.display = True
+        self.display = bool(said.text)
         if self._timer:
             self._timer.stop()
         self._timer = self.set_timer(_TROUBLE_S if said.trouble else _NEWS_S, self.on_click)

@@ -1,6 +1,12 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from scripts.tui import material
+from sideman.music.midi_writer import midi_bytes
+from sideman.music.notes import Note, Track
+from sideman.music.piece import Piece
 from sideman.takes.library import Library
 from tests.tui.musician import studio
 
@@ -55,3 +61,38 @@ async def test_a_damaged_take_is_named_and_spoils_no_other():
         await pupil.sees("loud")
         await pupil.press("down")
         await pupil.sees("Can't read this take")
+
+
+async def test_an_old_file_is_imported_in_its_place_and_marked():
+    shelve(1, name="Today")
+    Path("old.mid").write_bytes(midi_bytes(material.attempt(2, 0.01)))
+    os.utime("old.mid", (1e9, 1e9))
+    async with studio() as pupil:
+        await pupil.press("3")
+        await pupil.sees("1 of 1")
+        await pupil.press("i")
+        await pupil.answers("old.mid")
+        await pupil.sees("2 of 2")
+        await pupil.until(lambda: pupil.app.takes.take.overall)
+        assert names(pupil) == ["Today", "old"]
+
+
+async def test_a_change_that_could_not_be_saved_does_not_stay_on_the_screen():
+    take = shelve(1)
+    Library().trash.folder.write_text("in the way")
+    async with studio() as pupil:
+        await pupil.press("3")
+        await pupil.sees("1 of 1")
+        await pupil.press("d")
+        await pupil.is_told("file exists")
+        await pupil.sees("1 of 1")
+        assert pupil.app.takes.take == take
+
+
+@pytest.mark.parametrize("track", [Track("", (Note(0, 1, 36),), 9), Track("", (Note(0, 0, 60),))])
+async def test_a_take_of_drum_pads_or_of_one_tap_is_shown_and_played(track):
+    shelve(1, Piece((track,)))
+    async with studio() as pupil:
+        await pupil.press("3")
+        await pupil.sees("loud")
+        await pupil.hears("right", "space")

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 # No review is begun for the takes that a held arrow key passes over.
 _SETTLE_S = 0.08
-_LEAD_IN_S = 0.05
+# The same place in another take may fall just short of its bar line.
+_EARLY_S = 0.05
 
 
 @dataclass
@@ -40,7 +41,11 @@ def _sound(study: "Study", at_s: float, with_band: bool) -> Sound:
     piece, end_s = study.piece, study.visits[-1].end_s
     with suppress(SidemanError):
         piece = replay.with_band(piece) if with_band else piece
-    return Sound(piece, at_s, lambda seconds: seconds + _LEAD_IN_S if seconds < end_s else None)
+
+    def place(seconds: float) -> float | None:
+        return seconds + replay.LEAD_IN_S if seconds < end_s else None
+
+    return Sound(piece, max(0.0, at_s - replay.LEAD_IN_S), place)
 
 
 class Reader:
@@ -91,7 +96,7 @@ class Reader:
     def receive(self, studied: Studied) -> None:
         if studied.turn == self._turn:
             study, at_s = studied.study, studied.at_s
-            visit = study.visit_at(at_s + _LEAD_IN_S) if study and at_s is not None else 0
+            visit = study.visit_at(at_s + _EARLY_S) if study and at_s is not None else 0
             self.passing = Passing(study, visit, hint=studied.trouble)
             if not study:
                 self.stop()
@@ -110,7 +115,7 @@ class Reader:
         self._play_when_ready = not study and not self.passing.hint
         if study:
             at_s = study.visits[self.passing.visit].start_s if at_s is None else at_s
-            self._player.play(partial(_sound, study, max(0.0, at_s - _LEAD_IN_S), self.with_band))
+            self._player.play(partial(_sound, study, at_s, self.with_band))
 
     def move(self, playhead_s: float | None) -> None:
         self.passing = self.passing._replace(playhead_s=playhead_s if self.playing else None)

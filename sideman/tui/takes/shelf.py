@@ -82,9 +82,12 @@ class Shelf:
         self._passages = passages(self.takes.values())
         self._relist()
 
-    def put(self, take: Take) -> None:
-        """A take that has changed, or the newest."""
-        self.fill({**self.takes, take.id: take}.values())
+    def put(self, *takes: Take) -> None:
+        """Takes that have changed, or new ones of any date."""
+        every = list((self.takes | {take.id: take for take in takes}).values())
+        if len(every) > len(self.takes):
+            every.sort(key=lambda take: take.when)
+        self.fill(every)
 
     def remove(self, take: Take) -> None:
         self.fill(other for other in self.takes.values() if other.id != take.id)

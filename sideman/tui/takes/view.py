@@ -14,7 +14,7 @@ from sideman.takes.take import Take
 from sideman.tui.drawing import Hint
 from sideman.tui.player import Ended, Moved, Player, Speaker
 from sideman.tui.takes import keys
-from sideman.tui.takes.keeper import Keeper, Kept, Listed
+from sideman.tui.takes.keeper import Added, Deleted, Keeper, Kept, Listed
 from sideman.tui.takes.panels import Progress, TakeRoll
 from sideman.tui.takes.questions import QUESTIONS
 from sideman.tui.takes.reader import Reader, Studied
@@ -121,9 +121,21 @@ class TakesView(View):
             self.say(f"{problems[0].path.name}: {problems[0].cause}", trouble=True)
         self._listed, self._problems = True, len(problems)
         self.shelf.fill(takes)
-        if listed.show:
-            self._choose(listed.show)
+        self.keeper.review(takes)
         self.redraw()
+
+    def on_added(self, added: Added) -> None:
+        # A list that is yet to be read will have them.
+        if self._listed:
+            self.shelf.put(*added.takes)
+            self.keeper.review(list(self.shelf.takes.values()))
+            self.action_choose(added.show.id)
+
+    def on_deleted(self, deleted: Deleted) -> None:
+        # A list that was being read meanwhile may have brought it back.
+        if deleted.take.id in self.shelf.takes:
+            self.shelf.remove(deleted.take)
+            self.redraw()
 
     def take_filed(self, take: Take) -> None:
         """Whoever is at the top of the list and not listening is shown the new take."""
@@ -230,6 +242,7 @@ class TakesView(View):
 
     def action_let_go(self) -> None:
         self.reader.stop()
+        self.keeper.give_up()
         self._search.value = ""
         self.focus()
         self.redraw()
