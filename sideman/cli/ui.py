@@ -3,7 +3,10 @@
 import argparse
 import gc
 import os
+import signal
 import sys
+import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from sideman.errors import SidemanError
@@ -32,11 +35,25 @@ def run(args: argparse.Namespace) -> int:
     gc.enable()
     sys.setswitchinterval(_SWITCH_S)
     _keep_the_screen_clean()
+    _on_hanging_up(studio.finish)
     try:
         studio.run()
     finally:
         print(*studio.finish(), sep="\n")
     return studio.return_code or 0
+
+
+def _on_hanging_up(finish: Callable[[], object]) -> None:
+    """Closing the window is a way to quit. Textual is not asked: with no terminal it can hang."""
+
+    def leave() -> None:
+        try:
+            finish()
+        finally:
+            os._exit(1)
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda *_: threading.Thread(target=leave).start())
 
 
 def _keep_the_screen_clean() -> None:

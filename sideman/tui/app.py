@@ -27,6 +27,8 @@ from sideman.tui.live.view import LiveView
 from sideman.tui.memory import Memory
 from sideman.tui.piano import TypingPiano
 from sideman.tui.player import Speaker, sound_device
+from sideman.tui.recording import Booth, Recorded
+from sideman.tui.takes.keeper import Added
 from sideman.tui.takes.view import Harmonise, TakesView
 from sideman.tui.view import TALL, WIDE, View, key
 from sideman.tui.welcome import Welcome
@@ -40,7 +42,7 @@ KEYS = [
     key("ctrl+r", "restart", "Start the band afresh, and look for MIDI again"),
     key("ctrl+p", "command_palette", "Search every command"),
     key("question_mark", "help", "Help: every key and sign", shown_as="?"),
-    key("ctrl+q", "quit", "Quit; the top line says whether the band stays on"),
+    key("ctrl+q,ctrl+c", "quit", "Quit; the top line says whether the band stays on"),
     key("Q", "quit(True)", "Quit, and stop the band and its recording"),
 ]
 _ALWAYS = ("ctrl+t", "ctrl+r", "ctrl+p", "ctrl+q")
@@ -56,7 +58,11 @@ class Studio(App[None]):
     VERTICAL_BREAKPOINTS = [(0, "short"), (TALL, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(letter, f"note({letter.lower()!r})", priority=True) for letter in ascii_letters),
-        *(Binding(b.key, b.action, show=False, priority=b.key in _ALWAYS) for b in KEYS),
+        *(
+            Binding(name, binding.action, show=False, priority=name in _ALWAYS)
+            for binding in KEYS
+            for name in binding.key.split(",")
+        ),
         Binding("escape", "leave_piano", priority=True),
     ]
 
@@ -72,7 +78,7 @@ class Studio(App[None]):
         self.live, self.takes = LiveView(self.link), TakesView(speaker)
         self.view: View = self.composing
         self._file, self._stop_band = file, False
-        self._errands = Lane(self, "errands")
+        self._errands, self._booth = Lane(self, "errands"), Booth(self)
         self._masthead, self._key_bar, self.news = Masthead(), KeyBar(), News()
         self._views = ContentSwitcher(self.composing, self.live, self.takes, initial="compose")
 
@@ -100,6 +106,7 @@ class Studio(App[None]):
 
     def finish(self) -> list[str]:
         """Waits for what is being saved, and returns what the user should know on leaving."""
+        self._booth.finish()
         self.composing.desk.finish()
         self.takes.keeper.finish()
         self._errands.finish()
@@ -168,6 +175,11 @@ class Studio(App[None]):
         self.action_view("compose")
         self.composing.open_take(wish.take)
 
+    def on_recorded(self, recorded: Recorded) -> None:
+        self.takes.on_added(Added([recorded.take], recorded.take))
+        if recorded.harmonise:
+            self.composing.open_take(recorded.take)
+
     def on_song_kept(self, kept: SongKept) -> None:
         self._remember(song=str(kept.path))
 
@@ -206,7 +218,15 @@ class Studio(App[None]):
     def action_panic(self) -> None:
         self.composing.leave()
         self.takes.leave()
-        self.link.ask(lambda band: band.act("panic"), "Every note and pedal is released.")
+        self.link.panic()
+
+    def action_record(self) -> None:
+        def remember(name: str) -> None:
+            self._remember(microphone=name)
+
+        self.view.leave()
+        harmonise = self.view is self.composing
+        self.push_screen(self._booth.question(self.memory.microphone, remember, harmonise))
 
     def action_welcome(self) -> None:
         def closed(_: None) -> None:

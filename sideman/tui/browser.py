@@ -1,6 +1,7 @@
 """Choosing a file: type or drop its path, or walk to it through the folders."""
 
 import os
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
@@ -34,9 +35,9 @@ def typed_path(text: str) -> Path:
     if not text or "\0" in text:
         raise SidemanError("type the name of a file")
     if text[0] in "'\"" and text[-1] == text[0]:
-        text = text[1:-1]
+        text = text[1:-1].replace("'\\''", "'")
     elif os.sep == "/":
-        text = text.replace("\\ ", " ")
+        text = re.sub(r"\\(\W)", r"\1", text)
     # Path.expanduser raises for a name that only happens to begin with a tilde.
     return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111
 

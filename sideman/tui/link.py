@@ -51,7 +51,7 @@ class Link:
         self.starting = True
         self.trouble = self.no_midi = ""
         self._app = app
-        self._lane = Lane(app, "requests")
+        self._lane, self._urgent = Lane(app, "requests"), Lane(app, "panic")
         self._watcher = threading.Thread(target=self._watch, name="watcher", daemon=True)
         self._wake = threading.Event()
         self._closed = False
@@ -101,6 +101,17 @@ class Link:
             self._chart = chart
 
         self.ask(request, done)
+
+    def panic(self) -> None:
+        """On a connection of its own: a chart that is loading may hold ours for a minute."""
+
+        def job() -> Said:
+            with Client() as client:
+                client.act("panic")
+            return Said("Every note and pedal is released.")
+
+        self.running()
+        self._urgent.run(job)
 
     def look_for_ports(self) -> None:
         def request(client: Client) -> None:

@@ -13,12 +13,14 @@ FORMAT = 1
 
 @dataclass
 class Memory:
-    """`song` is the path of the song that was open, if it has one."""
+    """`song` is the path of the song that was open, if it has one.
+    `microphone` is the name of the one that was last recorded from."""
 
     welcomed: bool = False
     dark: bool = True
     view: str = "compose"
     song: str = ""
+    microphone: str = ""
 
     @classmethod
     def load(cls) -> "Memory":

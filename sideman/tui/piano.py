@@ -7,6 +7,7 @@ from functools import partial
 from textual.message_pump import MessagePump
 from textual.timer import Timer
 
+from sideman.bridge import midi
 from sideman.music.keys import Key
 from sideman.tui.canvas import Canvas
 from sideman.tui.drawing import Chip, Drawing
@@ -14,7 +15,7 @@ from sideman.tui.link import Link
 
 BLACK_KEYS = (1, 3, 6, 8, 10)
 _LAYOUT = "awsedftgyhujkolp"
-_NOTE_ON, _NOTE_OFF, _VELOCITY = 0x90, 0x80, 88
+_VELOCITY = 88
 # A terminal says nothing when a key comes up, so each note lasts this long after its last press.
 _RING_S = 0.45
 # No finger repeats a note as fast as a held key repeats.
@@ -52,13 +53,13 @@ class TypingPiano:
                 self._ringing[pitch][1].stop()
             else:
                 self._lift(pitch)
-                self._link.ask(lambda band: band.send_midi((_NOTE_ON, pitch, _VELOCITY)))
+                self._link.ask(lambda band: band.send_midi(midi.note_on(0, pitch, _VELOCITY)))
             self._ringing[pitch] = now_s, self._app.set_timer(_RING_S, partial(self._lift, pitch))
 
     def _lift(self, pitch: int) -> None:
         if ringing := self._ringing.pop(pitch, None):
             if self._link.state:
-                self._link.ask(lambda band: band.send_midi((_NOTE_OFF, pitch, 0)))
+                self._link.ask(lambda band: band.send_midi(midi.note_off(0, pitch)))
             ringing[1].stop()
 
 

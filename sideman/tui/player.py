@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widget import Widget
 
-from sideman.errors import SidemanError
+from sideman.errors import SidemanError, complaint
 from sideman.music.piece import Piece
 from sideman.tui.lane import Lane
 
@@ -112,8 +112,8 @@ class Player:
             if turn == self._turn:
                 self._silence()
                 self._sounding = turn, sound, self._speaker(sound.piece, sound.start_s)
-        except SidemanError as error:
-            self._failure = turn, str(error)
+        except (SidemanError, OSError) as error:
+            self._failure = turn, complaint(error)
 
     def _silence(self) -> None:
         if self._sounding:

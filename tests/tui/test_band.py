@@ -1,16 +1,22 @@
 """The first start, and a daemon that comes and goes."""
 
 import os
+import select
 import signal
+import sys
+import threading
+from pathlib import Path
 
 import pytest
 
+from scripts.bridge.rig import running
 from sideman.bridge import midi
 from sideman.bridge.client import Client, NotRunning, start_daemon
 from sideman.errors import SidemanError
 from sideman.takes.library import Library
 from sideman.tui import link
 from sideman.tui.memory import Memory
+from tests.audio.test_device import no_sound_card  # noqa: F401
 from tests.tui.musician import studio
 
 
@@ -86,3 +92,32 @@ async def test_a_band_that_cannot_start_says_why_and_leaves_compose_working(no_m
         await musician.sees("Porch Light", "Band off")
         await musician.press("2")
         await musician.sees("settings.json", "mend the")
+
+
+async def test_panic_does_not_wait_for_a_chart_that_is_loading(no_midi):
+    loading = threading.Event()
+    async with studio() as musician:
+        await musician.sees("No MIDI")
+        musician.app.link.ask(lambda band: loading.wait(60))
+        await musician.press("exclamation_mark")
+        await musician.is_told("Every note and pedal is released")
+        loading.set()
+        await musician.press("ctrl+c")
+        await musician.until(lambda: musician.app.return_code == 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or Path("/dev/snd").exists(), reason="needs no MIDI")
+def test_closing_the_window_ends_a_band_that_was_to_end_on_quit(no_sound_card):  # noqa: F811
+    ours, theirs = os.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with running(sys.executable, "-m", "sideman", **streams) as process:
+        drawn = b""
+        while b"ends on quit" not in drawn:
+            assert select.select([ours], [], [], 60)[0], drawn
+            drawn += os.read(ours, 1 << 16)
+        os.close(ours)
+        os.close(theirs)
+        process.send_signal(signal.SIGHUP)
+        process.wait(30)
+    with pytest.raises(NotRunning):
+        Client()

@@ -2,12 +2,15 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 from scripts.tui import material
 from sideman.errors import SidemanError
 from sideman.music.midi_writer import midi_bytes
 from sideman.songs import document
+from sideman.tui.browser import typed_path
 from sideman.tui.compose.cursor import Cursor
 from tests.tui.musician import saved_song, studio
 
@@ -161,3 +164,36 @@ async def test_the_palette_finds_a_command_and_the_theme_is_remembered():
         await writer.sees("Hear this bar")
     async with studio() as writer:
         assert not writer.app.current_theme.dark
+
+
+async def test_an_answer_goes_to_the_song_that_was_asked_about_though_another_has_arrived():
+    other = saved_song("other.sideman", replace(material.song(1), title="Other"))
+    async with studio(saved_song()) as writer:
+        await writer.sees("bar 1 of 32")
+        await writer.press("t")
+        writer.app.composing.open(other)
+        writer.app.composing.desk.finish()
+        await writer.answers("Bb")
+        await writer.sees("Other", "bar 1 of 16")
+    assert not document.load(other).past
+    assert document.load(Path("song.sideman")).past[-1].label == "type Bb in bar 1"
+
+
+async def test_a_long_recording_shows_its_progress_and_esc_gives_it_up():
+    soundfile.write("long.wav", np.tile(np.sin(np.arange(8000) / 3), 1200), 8000)
+    async with studio(saved_song()) as writer:
+        await writer.sees("bar 1 of 32")
+        await writer.press("o")
+        await writer.answers("long.wav")
+        await writer.sees("Listening to long.wav… ")
+        await writer.press("escape")
+        await writer.until(lambda: "Listening" not in writer.screen)
+        await writer.press("l")
+        await writer.until(lambda: document.load(Path("song.sideman")).song.locks)
+        assert "Can't open" not in writer.screen
+
+
+@pytest.mark.skipif(os.sep != "/", reason="Windows terminals only quote")
+@pytest.mark.parametrize("dropped", [r"Jo\'s\ tune\ \(2\).mid", r"'Jo'\''s tune (2).mid'"])
+def test_a_file_that_is_dropped_on_the_terminal_is_found(dropped):
+    assert typed_path(dropped).name == "Jo's tune (2).mid"

@@ -15,6 +15,8 @@ from sideman.tui.link import Link
 from sideman.tui.text import sentence, short_path
 from sideman.tui.view import View
 
+_RETRY_S = 0.1
+
 
 @dataclass
 class SongKept(Message):
@@ -38,6 +40,7 @@ class Bench(View):
         self._link = link
         self._held: tuple[History, SongFile] | None = None
         self._saved_at: Path | None = None
+        self._arrived: Opened | None = None
         self._awaiting_take = self._warned = False
 
     def redraw(self) -> None:
@@ -98,9 +101,9 @@ class Bench(View):
         self.redraw()
 
     def stop_waiting(self) -> None:
-        if self._awaiting_take:
-            self._awaiting_take = False
-            self._settle()
+        self.desk.give_up()
+        self._awaiting_take = False
+        self._settle()
 
     def take_filed(self, take: Take) -> None:
         if self._awaiting_take and not (self._link.state or {}).get("recording"):
@@ -126,6 +129,19 @@ class Bench(View):
         self.desk.save(self.file, self.history, lambda path: self._link.load(path, done))
 
     def on_opened(self, opened: Opened) -> None:
+        self._arrived = opened
+        self._take_up_arrival()
+
+    def _take_up_arrival(self) -> None:
+        # The answer to a question about the song in hand must not land in another.
+        if self.has_song and not self.screen.is_active:
+            self.set_timer(_RETRY_S, self._take_up_arrival)
+            return
+        opened, self._arrived = self._arrived, None
+        if opened:
+            self._take_up(opened)
+
+    def _take_up(self, opened: Opened) -> None:
         if self.warn_if_unsaved():
             self._settle()
             self.redraw()
@@ -170,4 +186,5 @@ class Bench(View):
 
     def _settle(self) -> None:
         saved = f"saved in {self._saved_at.name}" if self._saved_at else "each edit will be saved"
-        self.status = "NOT SAVED: press S" if self.unsaved else saved
+        held = "NOT SAVED: press S" if self.unsaved else saved
+        self.status = held if self.has_song else "No song is open"

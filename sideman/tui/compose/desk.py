@@ -10,14 +10,14 @@ from textual.message_pump import MessagePump
 from sideman.errors import SidemanError, describe
 from sideman.songs import document
 from sideman.songs.autosave import SongFile, songs_folder
-from sideman.songs.example import TITLE, example_piece
+from sideman.songs.example import example_song
 from sideman.songs.export import Rendering, export_bytes, format_of
 from sideman.songs.history import History
 from sideman.songs.opening import kind_of, open_history
 from sideman.storage import write_atomically
 from sideman.takes.library import Library
 from sideman.takes.take import Take
-from sideman.tui.lane import Lane, Said
+from sideman.tui.lane import Lane, Progress, Said
 from sideman.tui.text import short_path
 
 
@@ -51,47 +51,44 @@ class Desk:
         self._newest: tuple[object, ...] = ()
 
     def open(self, path: Path) -> None:
-        def opened() -> Opened:
+        def opened(progress: Progress) -> Opened:
             is_song = kind_of(path) == "song"
             file = SongFile(path if is_song else path.with_suffix(document.SUFFIX), ours=is_song)
-            return Opened(open_history(path), file, path.absolute())
+            return Opened(open_history(path, progress), file, path.absolute())
 
         self._open(path.name, opened)
 
     def open_example(self) -> None:
-        def opened() -> Opened:
-            from sideman.songs.drafting import Brief, draft
-
-            return Opened(History(draft(example_piece(), TITLE, Brief()).song), _new("example"))
-
-        self._open("the example", opened)
+        self._open("the example", lambda _: Opened(History(example_song()), _new("example")))
 
     def open_take(self, take: Take | None = None) -> None:
         """By default, the last one."""
 
-        def opened() -> Opened:
-            from sideman.songs.drafting import Brief, draft, style_of
+        def opened(_: Progress) -> Opened:
+            from sideman.songs.drafting import song_of_melody
 
             library = Library()
-            takes = [take] if take else library.listing().takes
-            if not takes:
-                raise SidemanError("nothing has been played yet; play a tune first")
+            idea = take or library.find("last")[0]
             # A take's markers are the live band's chords, which the new ones replace.
-            piece = replace(library.piece(takes[-1]), markers=())
-            title = takes[-1].name or f"Idea of {takes[-1].when:%d %b %H:%M}"
-            song = replace(draft(piece, title, Brief()).song, style=style_of(piece))
-            return Opened(History(song), _new(f"idea-{takes[-1].short_id}"), save_now=True)
+            piece = replace(library.piece(idea), markers=())
+            song = song_of_melody(piece, idea.name or f"Idea of {idea.when:%d %b %H:%M}")
+            return Opened(History(song), _new(f"idea-{idea.short_id}"), save_now=True)
 
         self._open("the take", opened)
 
-    def _open(self, name: str, opened: Callable[[], Opened]) -> None:
-        def job() -> Message:
+    def _open(self, name: str, opened: Callable[[Progress], Opened]) -> None:
+        def job(progress: Progress) -> Message:
             try:
-                return opened()
+                return opened(progress)
             except (SidemanError, OSError) as error:
                 return Unopened(f"can't open {name}: {describe(error)}")
 
-        self._lane.run(job)
+        self.give_up()
+        self._lane.run_long(f"Listening to {name}", job)
+
+    def give_up(self) -> None:
+        """Stops listening to a recording."""
+        self._lane.give_up()
 
     def save(
         self, file: SongFile, history: History, then: Callable[[Path], None] | None = None
@@ -118,6 +115,7 @@ class Desk:
         self._lane.run(job)
 
     def finish(self) -> None:
+        self.give_up()
         self._lane.finish()
 
 

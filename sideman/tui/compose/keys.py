@@ -4,19 +4,20 @@ from sideman.tui.view import key
 
 KEYS = [
     key("space", "play", "Play from this bar, or stop", "Play"),
-    key("enter", "hear", "Hear this bar, or the selection", "Hear"),
+    key("enter", "hear", "Hear this bar, or the selection"),
     key("s", "section", "Select this section and hear it"),
     key("L", "loop", "Loop the selection, or else the section"),
-    key("a", "alternative(1)", "Try the next alternative", "Alternative"),
+    key("a", "alternative(1)", "Try the next alternative"),
     key("A", "alternative(-1)", "Go back to the alternative before"),
     key("t", "ask('chords')", "Type a chord, or several", "Type"),
     key("l", "lock", "Lock or unlock", "Lock"),
-    key("r", "regenerate", "Regenerate: other chords for this place", "Regenerate"),
     key("u,ctrl+z", "undo", "Undo", "Undo"),
     key("U,ctrl+y", "redo", "Redo"),
     key("o", "ask('file')", "Open a melody, chart or song", "Open"),
-    key("i", "idea", "Harmonise the idea that you just played", "Just played"),
+    key("R", "app.record", "Record an idea from a microphone: hum, sing or play", "Hum"),
     key("e", "ask('export')", "Export MIDI, a chart, a lead sheet or WAV", "Export"),
+    key("r", "regenerate", "Regenerate: other chords for this place", "Regenerate"),
+    key("i", "idea", "Harmonise the idea that you just played", "Just played"),
     key("b", "send", "Send the song to the live band", "To band"),
     key("S", "ask('home')", "Save the song somewhere else from now on"),
     key("E", "example", "Open the example song"),
@@ -33,7 +34,7 @@ KEYS = [
     key("m", "at_once", "Hear each change at once: on or off"),
     key("h", "half", "Work on half of this bar, its other half, or all of it"),
     key("ctrl+a", "select_all", "Select the whole song"),
-    key("escape", "let_go", "Stop, and drop the selection", shown_as="esc"),
+    key("escape", "let_go", "Stop playing or opening, and drop the selection", shown_as="esc"),
 ]
 MOVES = [
     key("left", "step(-1)", "Move by bar", shown_as="← →"),

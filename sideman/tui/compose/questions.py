@@ -1,4 +1,7 @@
-"""What the Compose view asks. Each question is named in `keys` and answers through the view."""
+"""What the Compose view asks. Each question is named in `keys` and answers through the view.
+
+An answer changes `view.song` as it is by then: the model may have rewritten it meanwhile.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
-from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.presets.grooves import AUTO, load_grooves
-from sideman.songs import document, edits, form
+from sideman.songs import document, edits, form, moving
 from sideman.songs.display import describe_chord
-from sideman.songs.export import format_of, groove_of, unused
+from sideman.songs.export import format_of, groove_of
 from sideman.songs.song import Song
 from sideman.songs.spans import within
+from sideman.storage import unused
 from sideman.tui.browser import SONG_FILES, Browser, typed_path, unless_it_exists
 from sideman.tui.compose.panels import COLOURS, PACES, nearest
 from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
@@ -36,7 +39,7 @@ def _chords(view: "ComposeView") -> Dialog:
     now = " ".join(describe_chord(song, span).symbol for span in within(song.chords, start, end))
 
     def accept(text: str) -> None:
-        view.edit(f"type {text} in {cursor.name}", edits.type_chords(song, start, end, text))
+        view.edit(f"type {text} in {cursor.name}", edits.type_chords(view.song, start, end, text))
         view.hear_change()
 
     about = f"Now: {now[:120]}. Several chords share the place equally, as in Am7 G/B."
@@ -92,8 +95,8 @@ def _key(view: "ComposeView") -> Dialog:
 
 def _tempo(view: "ComposeView") -> Dialog:
     def accept(text: str) -> None:
-        if not (text.replace(".", "", 1).isdecimal() and SLOWEST_BPM <= float(text) <= FASTEST_BPM):
-            raise SidemanError(f"type a number from {SLOWEST_BPM:g} to {FASTEST_BPM:g}")
+        if not text.replace(".", "", 1).isdecimal():
+            raise SidemanError("type a number, such as 96")
         view.edit(f"tempo {text}", edits.set_tempo(view.song, float(text)))
         view.hear_change(phrase=True)
 
@@ -118,24 +121,30 @@ def _form(view: "ComposeView") -> Dialog:
 
     def other(what: str, change: Callable[[Song, int, int], Song]) -> Dialog:
         def choose(index: int) -> None:
-            view.edit(f"{what} {labels[index]}".lower(), change(song, here, index))
+            view.edit(f"{what} {labels[index]}".lower(), change(view.song, here, index))
 
         choices = [Choice(name, "", partial(choose, n), n == here) for n, name in enumerate(labels)]
         return Pick(what, choices)
 
     def start(section: int) -> None:
-        view.edit(f"start a section at bar {bar + 1}", form.move_section_start(song, section, bar))
+        moved = form.move_section_start(view.song, section, bar)
+        view.edit(f"start a section at bar {bar + 1}", moved)
 
     def split() -> None:
-        view.edit(f"split {label.lower()}", form.split_section(song, here))
+        view.edit(f"split {label.lower()}", form.split_section(view.song, here))
 
-    rename, begin = partial(form.rename_section, song, here), partial(form.begin_section, song, bar)
+    def rename(name: str) -> Song:
+        return form.rename_section(view.song, here, name)
+
+    def begin(name: str) -> Song:
+        return form.begin_section(view.song, bar, name)
+
     answers: dict[str, Callable[[], Outcome]] = {
         f"Rename {label}": partial(named, f"Rename {label}", rename),
         f"Begin a new section at bar {bar + 1}": partial(named, "New section", begin),
         f"Have {label} start at bar {bar + 1}": partial(start, here),
         f"Have {labels[following]} start at bar {bar + 1}": partial(start, following),
-        f"Move {label}": partial(other, f"Move {label} to", form.move_section),
+        f"Move {label}": partial(other, f"Move {label} to", moving.move_section),
         f"Let {label} differ from its repeats": split,
         f"Link {label} to another section": partial(other, f"Link {label} to", form.link_section),
     }
@@ -174,16 +183,15 @@ def _suggestion(view: "ComposeView", ending: str) -> str:
 
 
 def _export(view: "ComposeView") -> Dialog:
-    history = view.history
-
     def accept(text: str) -> Outcome:
         format_of(path := _writable(view, typed_path(text)))
-        return unless_it_exists(path, partial(view.desk.export, history, path))
+        return unless_it_exists(path, partial(view.desk.export, view.history, path))
 
-    def ask(name: str, ending: str) -> Dialog:
-        return Ask(f"Export: {name}", "Write it to:", accept, _suggestion(view, ending))
+    def choice(ending: str, name: str, use: str) -> Choice:
+        ask = partial(Ask, f"Export: {name}", "Write it to:", accept, _suggestion(view, ending))
+        return Choice(name, use, ask)
 
-    choices = [Choice(name, use, partial(ask, name, end)) for end, (name, use) in _EXPORTS.items()]
+    choices = [choice(ending, *about) for ending, about in _EXPORTS.items()]
     return Pick("Export", choices)
 
 

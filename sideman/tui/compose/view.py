@@ -29,7 +29,10 @@ from sideman.tui.link import Link
 from sideman.tui.player import Ended, Moved, Player, Speaker
 from sideman.tui.text import dotted
 
-_WAYS_IN = ("o opens a melody, a chart or a song", "i takes what you just played", "E: an example")
+_WAYS_IN = (
+    "o opens a melody, a chart or a song, and E an example.",
+    "i takes what you just played, and R what you hum.",
+)
 
 
 @dataclass
@@ -143,7 +146,8 @@ class ComposeView(Bench):
     def action_let_go(self) -> None:
         self.stop_waiting()
         self.leave()
-        self.action_go(self.cursor.bar)
+        if self.has_song:
+            self.action_go(self.cursor.bar)
 
     def action_play(self) -> None:
         if self.hearing.busy:

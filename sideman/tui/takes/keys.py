@@ -17,9 +17,10 @@ KEYS = [
     key("b", "band", "Hear takes with or without the band's chords"),
     key("e", "ask('export')", "Export the take as MIDI", "Export"),
     key("i", "ask('import')", "Import a file as a take"),
+    key("R", "app.record", "Record a take from a microphone", "Record"),
     key("d,delete", "delete", "Move the take to the trash", "Delete"),
     key("u", "restore", "Bring back the take last deleted"),
-    key("escape", "let_go", "Stop, and drop the search", shown_as="esc"),
+    key("escape", "let_go", "Stop playing or importing, and drop the search", shown_as="esc"),
 ]
 MOVES = [
     key("up", "step(-1)", "Move by take", shown_as="↑ ↓"),
