@@ -173,9 +173,6 @@ def _looped(voice: _Voice, place: int, count: int) -> np.ndarray:
     tone, stop, stretches = voice.tone, place + count, []
     while place < stop:
         turns = _turns(tone, place)
-        if turns and not tone.fade:
-            stretches.append(np.zeros((stop - place, 2), np.float32))
-            break
         first = place - turns * tone.loop
         frames = tone.frames[first : min(len(tone.frames), first + stop - place)]
         stretches.append(frames * np.float32(voice.gain * tone.fade**turns))

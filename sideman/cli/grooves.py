@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.name is None and (args.play or args.output or args.copy is not None):
+    if not args.name and (args.play or args.output or args.copy is not None):
         raise SidemanError("name a groove first, as in: sideman grooves bossa --play")
     if args.copy is not None:
         path = copy_groove(args.name, args.copy)

@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _run(args: argparse.Namespace) -> None:
     is_new = kind_of(args.file) != "song"
-    path = args.file.with_suffix(document.SUFFIX) if is_new else args.file
+    path = args.file.parent / (args.file.stem + document.SUFFIX) if is_new else args.file
     if is_new and path.exists():
         raise SidemanError(f"its song is already in {path}; name that file to go on with it")
     out = outputs.Outputs(args, [args.file], by_default=False, also=[path])

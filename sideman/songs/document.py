@@ -1,7 +1,6 @@
 """The song file: JSON that holds a song, and its undo and redo steps as the fields they change."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import fields
 from itertools import pairwise
@@ -32,8 +31,7 @@ Fields = dict[str, Any]
 
 
 def save(history: History, path: Path) -> None:
-    # A link stays a link, and the file behind it is what changes.
-    write_atomically(Path(os.path.realpath(path)), document_bytes(history))
+    write_atomically(path, document_bytes(history))
 
 
 def load(path: Path) -> History:

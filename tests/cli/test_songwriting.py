@@ -47,10 +47,13 @@ def test_json_follows_the_contract_and_writes_nothing(run, tmp_path):
     assert files(tmp_path) == ["idea.mid"]
 
 
-def test_json_alone_loads_no_band_and_no_notation(run, tmp_path):
+def modules_loaded_by(line):
     code = "import sys; from sideman.cli import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", code, "harmonize", "idea.mid", "--json"]
-    loaded = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    command = [sys.executable, "-c", code, *line.split()]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout.split()
+
+
+def test_json_alone_loads_no_band_and_no_notation(run):
     heavy = {
         "music21",
         "mido",
@@ -61,7 +64,7 @@ def test_json_alone_loads_no_band_and_no_notation(run, tmp_path):
         "soundfile",
         "pywt",
     }
-    assert heavy.isdisjoint(loaded.split())
+    assert heavy.isdisjoint(modules_loaded_by("harmonize idea.mid --json"))
 
 
 def test_the_printed_chart_reads_back_and_no_earlier_take_is_replaced(run, tmp_path):
@@ -206,6 +209,15 @@ def test_a_refused_edit_leaves_the_song_file_as_it_was(run, tmp_path):
         status, _, said = run(f"song idea.sideman {edit}")
         assert (status, said.count("\n")) == (1, 1), edit
     assert (tmp_path / "idea.sideman").read_bytes() == saved
+
+
+def test_a_folder_is_no_song(run):
+    assert run("song .") == (1, "", "sideman: .: this is a folder, not a chart\n")
+
+
+def test_a_typed_edit_loads_no_model(run):
+    run("song idea.mid")
+    assert "numpy" not in modules_loaded_by("song idea.sideman type 1 Em")
 
 
 def test_the_demo_leaves_music_and_spares_a_file_of_the_same_name(run, tmp_path):

@@ -8,6 +8,8 @@ from sideman.music.chords import ChordSpan
 from sideman.music.meter import Meter, MeterMap
 from sideman.music.notes import Note, Track
 from sideman.music.symbols import parse_symbol
+from sideman.songs.drafting import Brief, draft
+from sideman.songs.example import example_piece
 from sideman.songs.export import groove_of, perform
 
 
@@ -52,3 +54,12 @@ def test_the_left_hand_never_plays_one_chord_while_the_band_plays_another(song, 
     pitches = {note.pitch for note in perform(both, range(1)).tracks[0].notes}
     # E3 doubles the tune's first note, whatever the chord.
     assert pitches == {76, 77, 73, 65, 52} | heard
+
+
+def test_a_recordings_beat_is_found_even_if_its_notes_happen_to_fit_the_grid():
+    piece = example_piece()
+    assert draft(piece, "", Brief()).song.tempo == piece.tempo
+    heard = replace(piece, recorded=True)
+    assert draft(heard, "", Brief()).song == draft(piece, "", Brief(free=True)).song
+    assert draft(heard, "", Brief()).song.tempo != piece.tempo
+    assert draft(heard, "", Brief(free=False)).song.tempo == piece.tempo

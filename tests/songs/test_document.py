@@ -66,17 +66,6 @@ def test_a_song_with_a_long_pause_and_a_negative_seed_opens_again(song, tmp_path
     assert document.load(tmp_path / "slow.sideman") == history
 
 
-def test_saving_through_a_link_changes_the_song_behind_it(song, tmp_path):
-    real, link = tmp_path / "real.sideman", tmp_path / "link.sideman"
-    real.write_bytes(VERSION_1.read_bytes())
-    try:
-        link.symlink_to(real)
-    except OSError:
-        pytest.skip("this account may not make links")
-    document.save(History(song), link)
-    assert link.is_symlink() and open_song(real) == song
-
-
 @pytest.mark.parametrize(
     ("field", "value"),
     [

@@ -121,6 +121,12 @@ def test_a_moved_section_takes_its_tune_pickup_chords_tempo_and_locks(song):
     assert len(moved.played.notes) == len(song.played.notes)
 
 
+@pytest.mark.parametrize("bpm", [0, -90, 601, float("nan")])
+def test_a_tempo_that_nobody_could_play_is_refused(song, bpm):
+    with pytest.raises(SidemanError, match="from 10 to 600"):
+        edits.set_tempo(song, bpm)
+
+
 def test_sections_can_be_divided_renamed_and_joined_again(song):
     divided = form.begin_section(song, 6, "Pre-Chorus")
     assert divided.sections[:2] == ((0, 24, "verse"), (24, 32, "prechorus"))
