@@ -23,8 +23,12 @@ _LOG_PROFILES = [
 
 def pitch_class(name: str) -> int:
     """Of a letter with any accidentals: `Bb`, `F♯`."""
-    raised = sum(sign in "#♯" for sign in name[1:]) - sum(sign in "b♭" for sign in name[1:])
-    return (NATURALS[name[0].upper()] + raised) % 12
+    return (NATURALS[name[0].upper()] + alteration(name)) % 12
+
+
+def alteration(name: str) -> int:
+    """The semitones by which a letter's accidentals raise it."""
+    return sum(sign in "#♯" for sign in name[1:]) - sum(sign in "b♭" for sign in name[1:])
 
 
 def in_ascii(name: str) -> str:
@@ -72,7 +76,7 @@ class Key(NamedTuple):
     def note_name(self, pitch: int) -> str:
         """Middle C is C4. C♭ and B♯ belong to the octave of their letter."""
         name = self.spell(pitch)
-        return f"{name}{(pitch + name.count('♭') - name.count('♯')) // 12 - 1}"
+        return f"{name}{(pitch - alteration(name)) // 12 - 1}"
 
     def transposed(self, semitones: int) -> "Key":
         return Key((self.tonic + semitones) % 12, self.minor)

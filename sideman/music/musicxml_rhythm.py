@@ -3,12 +3,20 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from sideman.music.meter import Bar
 from sideman.music.notes import Note
 
+# MusicXML's names for notes, and their lengths in quarter notes.
+NOTE_TYPES = {
+    name: Fraction(16, 2**halvings)
+    for halvings, name in enumerate(
+        ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
+    )
+}
 # Steps in a quarter note or a dotted one, and how much error, in quarter notes, each must save
 # before a reader would thank us for it. An exact fit needs no excuse.
 _SIMPLE_GRIDS = {2: 0.0, 4: 0.07, 3: 0.09, 6: 0.22, 8: 0.26}
@@ -20,13 +28,18 @@ _BREATH = 0.45
 
 
 class Value(NamedTuple):
-    """A written note or, with a `pitch` of None, a rest. `tie` is as music21 names it."""
+    """A written note or, with a `pitch` of None, a rest. A tie may `stop` and `start` at it."""
 
     start: Fraction
     length: Fraction
     pitch: int | None
-    tie: str | None = None
-    triplet: bool = False
+    ties: tuple[str, ...]
+    triplet: bool
+
+    @property
+    def printed(self) -> Fraction:
+        """The length that its shape shows."""
+        return self.length * 3 / 2 if self.triplet else self.length
 
 
 class _Beat(NamedTuple):
@@ -39,6 +52,7 @@ class _Beat(NamedTuple):
         return self.step.denominator % 3 == 0
 
 
+@lru_cache(maxsize=64)
 def exact(position: float) -> Fraction:
     return Fraction(position).limit_denominator(96)
 
@@ -59,8 +73,8 @@ def written_bars(notes: Sequence[Note], bars: Sequence[Bar]) -> list[list[Value]
             start, end, key = line[index] if index < len(line) else (stop, stop, 0)
             pitch, until = (key, end) if start <= at else (None, start)
             for a, b, triplet in _pieces(at, min(until, stop), own, pitch is None):
-                tie = (None, "start", "stop", "continue")[2 * (a > start) + (b < end)]
-                values.append(Value(a, b - a, pitch, None if pitch is None else tie, triplet))
+                ties = ("stop",) * (a > start) + ("start",) * (b < end)
+                values.append(Value(a, b - a, pitch, () if pitch is None else ties, triplet))
             at = min(until, stop)
         written.append(values)
     return written
@@ -112,10 +126,11 @@ def _misfit(onsets: list[float], releases: list[float], step: Fraction, cost: fl
 
 
 def _snapped(notes: Sequence[Note], beats: Sequence[_Beat]) -> list[tuple[Fraction, Fraction, int]]:
-    starts = [beat.start for beat in beats]
+    # Floats compare many times faster than fractions.
+    starts = [float(beat.start) for beat in beats]
 
     def snap(position: float | Fraction, later: int = 0) -> Fraction:
-        start, end, step = beats[max(0, bisect_right(starts, position) - 1)]
+        start, end, step = beats[max(0, bisect_right(starts, float(position)) - 1)]
         return max(start, min(end, start + step * (round((position - start) / step) + later)))
 
     placed: list[tuple[Fraction, Note]] = []

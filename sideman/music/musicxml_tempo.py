@@ -4,13 +4,9 @@ import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from sideman.music.musicxml_rhythm import NOTE_TYPES
+
 SLOWEST_BPM, FASTEST_BPM = 1e-3, 1e5
-_QUARTER_NOTES = {
-    name: 16 / 2**halvings
-    for halvings, name in enumerate(
-        ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
-    )
-}
 
 
 class TempoMark(NamedTuple):
@@ -35,7 +31,7 @@ def _printed(metronome: Element, start: float) -> TempoMark:
     dot = 0.0
     for part in metronome:
         if part.tag == "beat-unit":
-            units.append(dot := _QUARTER_NOTES.get((part.text or "").strip(), 0.0))
+            units.append(dot := float(NOTE_TYPES.get((part.text or "").strip(), 0)))
         elif part.tag == "beat-unit-dot" and units:
             units[-1] += (dot := dot / 2)
     if len(units) > 1 and units[0]:

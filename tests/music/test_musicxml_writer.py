@@ -1,5 +1,6 @@
 from itertools import accumulate, pairwise
 from random import Random
+from xml.etree import ElementTree
 
 import music21
 import pytest
@@ -128,3 +129,33 @@ def test_a_title_stays_text_and_a_chart_needs_no_melody():
     score = in_music21(Melody(()), [ChordSpan(0, 8, Chord(0))], (), None, "<b>Tom & Jo\x07</b> ♭")
     assert score.metadata.title == "<b>Tom & Jo </b> ♭" and score.metadata.composer is None
     assert score.highestTime == 8
+
+
+def printed(notes, path, key=None):
+    """For each note, the text or the type of every element at `path`."""
+    root = ElementTree.fromstring(sheet(Melody(tuple(notes)), (), (), key))
+    return [
+        [found.get("type") or found.text for found in note.findall(path)]
+        for note in root.iterfind(".//note[pitch]")
+    ]
+
+
+def test_an_accidental_holds_for_its_bar_and_is_cancelled_in_the_next():
+    notes = [Note(at, at + 1, pitch) for at, pitch in enumerate((66, 65, 65, 77, 66, 66, 65, 66))]
+    signs = [" ".join(found) for found in printed(notes, "accidental", Key(7))]
+    assert signs == ["", "natural", "", "natural", "sharp", "", "natural", "sharp"]
+
+
+def test_a_note_tied_over_the_bar_line_does_not_spare_the_next_its_accidental():
+    notes = [Note(0, 5, 66), Note(5, 8, 66)]
+    assert printed(notes, "accidental") == [["sharp"], [], ["sharp"]]
+
+
+def test_short_notes_are_beamed_by_the_beat_and_triplets_bracketed():
+    notes = line(0.75, 0.25, 1 / 3, 1 / 3, 1 / 3, 0.5, 1.5)
+    assert printed(notes, "beam") == [
+        *(["begin"], ["end", "backward hook"]),
+        *(["begin"], ["continue"], ["end"]),
+        *([], []),
+    ]
+    assert printed(notes, "notations/tuplet")[1:6] == [[], ["start"], [], ["stop"], []]

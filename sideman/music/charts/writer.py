@@ -15,6 +15,8 @@ BARS_A_LINE = 4
 # In quarter notes: less than a tick of any MIDI file that counts in triplets.
 _EXACT = 1e-4
 
+Naming = Callable[[Chord | None, Key], str]
+
 
 def chart_text(
     chart: Chart,
@@ -29,7 +31,7 @@ def chart_text(
     """
     key_at = key_at or (lambda _: chart.key or Key(0))
     bars = chart.meters.bars(chart.end)
-    names = [symbol, numeral] if numerals else [symbol]
+    names: list[Naming] = [symbol, numeral] if numerals else [symbol]
     cells = {bar: [_cell(bar, chart.chords, name, key_at) for name in names] for bar in bars}
     rows = list(_rows(chart, bars))
     widths = [
@@ -93,7 +95,7 @@ def _written_meter(bar: Bar) -> Meter:
 def _cell(
     bar: Bar,
     chords: Sequence[ChordSpan],
-    name: Callable[[Chord | None, Key], str],
+    name: Naming,
     key_at: Callable[[float], Key],
 ) -> str:
     """One bar: its chords alone if they share it equally, else with a slash for each held beat."""
