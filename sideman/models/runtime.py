@@ -18,6 +18,8 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         # Optimising a graph takes as long as harmonising a song, and saves a twentieth of a run.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        # The arena would keep each network's peak memory for good.
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
         self._session: Any = onnxruntime.InferenceSession(
             str(path), options, providers=["CPUExecutionProvider"]
