@@ -1,6 +1,7 @@
 """The subcommands of `sideman takes` that open the music."""
 
 import json
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -159,11 +160,13 @@ def bring_in(library: Library, args: Namespace) -> int:
 
 
 def export(library: Library, args: Namespace) -> None:
-    takes = library.find(*args.takes)
-    if len(takes) > 1 and not args.output.is_dir():
-        raise SidemanError(f"several takes need a folder, and {args.output} is not one")
+    takes, output = library.find(*args.takes), Path(args.output)
+    if args.output.endswith(("/", os.sep)):
+        output.mkdir(parents=True, exist_ok=True)
+    if len(takes) > 1 and not output.is_dir():
+        raise SidemanError(f"several takes need a folder, and {output} is not one")
     for take in takes:
-        path = exchange.export_take(library, take, args.output, overwrite=args.force)
+        path = exchange.export_take(library, take, output, overwrite=args.force)
         print(json.dumps({"id": take.id, "path": str(path)}) if args.json else printable(str(path)))
 
 

@@ -71,7 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command.add_argument("--name", help="a name for the take")
     command.add_argument("--keep", type=Path, metavar="OUT.wav", help="also keep the sound")
     command = add(reviewing, "export", "copy takes out as MIDI files", "+")
-    command.add_argument("-o", "--output", type=Path, default=Path(), help="a file or a folder")
+    command.add_argument("-o", "--output", default=".", help="a file or a folder")
     command.add_argument("--force", action="store_true", help="replace a file that is there")
     add(keeping, "delete", "move takes to the trash", "+")
     command = add(keeping, "trash", "list the trash")

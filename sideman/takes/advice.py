@@ -49,6 +49,8 @@ def changes(before: Review, after: Review) -> list[str]:
                 (better if new > old else worse).append(f"{name} {old:.1f} → {new:.1f}")
     earlier = {bar.start: bar for bar in before.bars}
     shared = [(earlier[bar.start], bar) for bar in after.bars if bar.start in earlier]
+    if not (shared or (before.marks and after.marks)):
+        return ["They can't be compared: one is too short to mark, or is of another piece."]
     for name in ("wrong", "missed", "extra", "stops"):
         old, new = (sum(getattr(pair[side], name) for pair in shared) for side in (0, 1))
         if old != new:

@@ -23,7 +23,7 @@ def import_take(
     library: Library, path: Path, source: Source | None = None, progress: Progress | None = None
 ) -> Take:
     """Copies in a MIDI file, or the notes heard in a recording, named and dated as the file is.
-    A file that is here already gives the take that it became."""
+    A file that is here already, or in the trash, gives the take that it became."""
     if is_audio(path):
         heard = transcribe(path, source, progress)
         content, doubts = midi_bytes(heard.piece()), pack_doubts(heard)
@@ -31,6 +31,8 @@ def import_take(
         content, doubts = read_limited(path, MAX_MIDI_MB, "MIDI file"), None
     take = _described(path, content)
     take = take._replace(id=new_id(take.when, content), name=path.stem, doubts=doubts)
+    if library.trash.midi_path(take).exists() and not library.midi_path(take).exists():
+        library.restore(take)
     library.add(take, content)
     return library.change(take, imported_at=datetime.now().astimezone().isoformat())
 

@@ -89,6 +89,8 @@ def test_exporting_and_harmonising_leave_files_here_and_none_in_the_library(take
     takes("export", "clean", "-o", "keeper.mid")
     assert (tmp_path / "keeper.mid").read_bytes() == (tmp_path / "clean.mid").read_bytes()
     assert "exists" in takes("export", "rough", "-o", "keeper.mid", status=1)
+    takes("export", "rough", "clean", "-o", "keepers/")
+    assert len(list((tmp_path / "keepers").glob("*.mid"))) == 2
     takes("harmonize", "clean")
     (band,) = tmp_path.glob("*-band.mid")
     assert "Bass" in [track.name for track in read_piece(band).tracks]

@@ -73,6 +73,12 @@ def test_importing_twice_makes_one_take_and_export_gives_the_same_bytes(library,
         export_take(library, take, library.sidecar_path(take.id), overwrite=True)
 
 
+def test_importing_a_deleted_take_brings_it_back_with_its_star(library, add, tmp_path):
+    library.delete(library.change(add("idea"), starred=True))
+    assert import_take(library, tmp_path / "idea.mid").starred
+    assert library.trash.listing() == ([], [])
+
+
 def test_a_deleted_take_waits_in_the_trash(library, add):
     take = library.change(add("idea"), starred=True)
     library.delete(take)

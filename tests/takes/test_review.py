@@ -101,6 +101,8 @@ def test_what_improved_is_said():
     assert "wrong notes" in better
     assert changes(after, before)[0].startswith("Worse")
     assert changes(after, after) == ["Much the same."]
+    other = review(play(study(1).pitched_notes), REFERENCE)
+    assert changes(after, other)[0].startswith("They can't be compared")
 
 
 def test_a_short_take_has_its_notes_checked_but_no_mark():
