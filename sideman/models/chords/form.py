@@ -20,6 +20,8 @@ _LENGTH_ODDS[:3] -= 1.5
 _LABEL_WEIGHT = 0.35
 _REPEAT = 0.72
 _CERTAIN = 10
+# So few empty bars before a tune are a count-in, and no part of its first section.
+_LONGEST_COUNT_IN = 3
 
 
 def form_features(tune: Tune) -> np.ndarray:
@@ -80,6 +82,8 @@ def cut_sections(tune: Tune, logits: np.ndarray) -> tuple[Section, ...]:
     if 3 * tune.grid.place[entry] >= 2 * tune.grid.count[entry] and sung[opening + 1 :].any():
         # The tune's first notes are a pickup: its first section begins with the next bar.
         sung[opening], beginning[opening + 1] = False, _CERTAIN
+    elif opening <= _LONGEST_COUNT_IN:
+        beginning[opening] = _CERTAIN
     # A passage and its repeats pool their evidence.
     echo = np.clip((tune.passage_likeness(1, 2) - 0.7) / 0.2, 0, 1)
     chorus = (logits[:, 0] + (echo * logits[tune.others, 0]).sum(1)) / (1 + echo.sum(1))

@@ -71,6 +71,13 @@ def test_a_pickup_comes_before_the_first_section():
     assert [(s.start, s.name) for s in sections] == [(0, "intro"), (4, "verse"), (36, "chorus")]
 
 
+@pytest.mark.parametrize("bars", [1, 2, 3])
+def test_a_count_in_is_no_part_of_the_verse(bars):
+    sections = harmonize(Melody(tune(VERSE, CHORUS, start=4.0 * bars))).sections
+    assert [section.name for section in sections] == ["intro", "verse", "chorus"]
+    assert [section.start / 4 for section in sections] == [0, bars, bars + 8]
+
+
 def test_a_lone_idea_is_a_verse():
     assert {s.name for s in harmonize(Melody(tune(CHORUS[:8]))).sections} == {"verse"}
 
