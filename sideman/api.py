@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from sideman.errors import SidemanError
+from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.keys import Key
 from sideman.music.meter import Meter
 from sideman.music.midi_reader import parse_midi
@@ -39,12 +40,15 @@ def read(music: Music) -> Piece:
 
         return read_music(Path(music))
     buffer = io.BytesIO()
-    if hasattr(music, "instruments"):
-        music.write(buffer)
-    elif hasattr(music, "ticks_per_beat"):
-        music.save(file=buffer)
-    else:
-        raise TypeError(f"expected a path, or a mido or pretty_midi file, not {type(music)}")
+    try:
+        if hasattr(music, "instruments"):
+            music.write(buffer)
+        elif hasattr(music, "save"):
+            music.save(file=buffer)
+        else:
+            raise TypeError(f"expected a path, or a mido or pretty_midi file, not {type(music)}")
+    except ValueError as error:
+        raise SidemanError(f"this object can't be saved as MIDI: {error}") from error
     return parse_midi(buffer.getvalue())
 
 
@@ -64,8 +68,8 @@ def harmonize(
     from sideman.songs.drafting import Brief, song_of_melody
 
     _check(colour=colour, pace=pace)
-    if tempo is not None and not tempo > 0:
-        raise SidemanError(f"tempo must be above 0, not {tempo}")
+    if tempo is not None and not SLOWEST_BPM <= tempo <= FASTEST_BPM:
+        raise SidemanError(f"tempo must be from {SLOWEST_BPM} to {FASTEST_BPM}, not {tempo}")
     brief = Brief(
         track=None if track is None else str(track),
         key=Key.parse(key) if key else None,
