@@ -4,6 +4,7 @@ mido takes ten times as long to write the same bytes, since it makes an object o
 """
 
 import struct
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import itemgetter
 
@@ -25,7 +26,19 @@ Event = tuple[int, int, bytes]
 def midi_bytes(piece: Piece) -> bytes:
     """A conductor track with tempo, metre, key and markers, then a named track for each part."""
     ticks = piece.ticks_per_beat * -(-_LEAST_TICKS // piece.ticks_per_beat)
-    parts = [_conductor(piece, ticks), *(_part(track, ticks) for track in piece.tracks)]
+    return _file([_conductor(piece, ticks), *(_part(part, ticks) for part in piece.tracks)], ticks)
+
+
+def recording_bytes(grid: Piece, name: str, messages: Iterable[tuple[float, bytes]]) -> bytes:
+    """The conductor track of `grid`, then one track of channel messages as they were played,
+    each with its place in quarter notes."""
+    ticks = grid.ticks_per_beat
+    played = [_meta(0, _TRACK_NAME, name.encode())]
+    played += ((round(at * ticks), message[0], message[1:]) for at, message in messages)
+    return _file([_conductor(grid, ticks), played], ticks)
+
+
+def _file(parts: list[list[Event]], ticks: int) -> bytes:
     return struct.pack(">4sIHHH", b"MThd", 6, 1, len(parts), ticks) + b"".join(map(_chunk, parts))
 
 

@@ -4,18 +4,15 @@ The MIDI file has a conductor track (tempo, metre, the band's chords as markers)
 messages on their own channels. Its bar lines fall where the band's or the DAW's did.
 """
 
-import io
 import math
 from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-import mido
-
 from sideman.errors import SidemanError, describe
 from sideman.music.meter import Meter, MeterMap
-from sideman.music.midi_writer import midi_bytes
+from sideman.music.midi_writer import recording_bytes
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
 from sideman.music.tempo import TempoMap
@@ -56,26 +53,18 @@ def _file(library: Library, path: Path) -> None:
     origin_s, tempo, meters = _grid(bars)
     chords = [line for line in lines if isinstance(line, BandChord)]
     markers = [Marker(max(0, tempo.beats_at(at - origin_s)), text) for at, text in chords]
-    file = mido.MidiFile(
-        file=io.BytesIO(midi_bytes(Piece((), tempo, meters, tuple(markers)))), charset="utf-8"
-    )
-    beats = tempo.beats_at([max(0, at_s - origin_s) for at_s, _ in played])
-    ticks = (beats * file.ticks_per_beat).round().astype(int).tolist()
-    file.add_track("Take").extend(
-        mido.Message.from_bytes(message, time=tick - before)
-        for (before, tick), (_, message) in zip(pairwise([0, *ticks]), played, strict=True)
-    )
-    content = io.BytesIO()
-    file.save(file=content)
+    placed = ((tempo.beats_at(max(0, at_s - origin_s)), message) for at_s, message in played)
+    content = recording_bytes(Piece((), tempo, meters, tuple(markers)), "Take", placed)
+    end = tempo.beats_at(played[-1].at_s - origin_s)
     take = Take(
         id=path.stem,
         played_at=played_at.isoformat(timespec="milliseconds"),
         notes=notes,
         length_s=round(max(at_s for at_s, message in played if releases(message)), 2),
-        bpm=round(tempo.mean_bpm(0, float(beats[-1])), 1) if bars else None,
+        bpm=round(tempo.mean_bpm(0, end), 1) if bars else None,
         recovered=not any(isinstance(line, End) for line in lines),
     )
-    library.add(take, content.getvalue())
+    library.add(take, content)
     path.unlink()
 
 
