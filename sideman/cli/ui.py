@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 import signal
+import stat
 import sys
 import threading
 from collections.abc import Callable
@@ -24,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise SidemanError("the studio needs a terminal; `sideman --help` lists the other commands")
-    if args.file:
-        args.file.stat()
+    if args.file and stat.S_ISDIR(args.file.stat().st_mode):
+        raise SidemanError(f"{args.file} is a folder; name a melody, chart or song")
     # What is imported lasts for good: collecting it would slow the start, and later a key.
     gc.disable()
     from sideman.tui.app import Studio

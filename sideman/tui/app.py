@@ -1,5 +1,6 @@
 """The studio: three views, and the keys and news that belong to none of them."""
 
+import os
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -99,7 +100,8 @@ class Studio(App[None]):
             if question := earlier_work(self.composing, self._file):
                 self.composing.open(self._file.with_suffix(SUFFIX))
                 self.push_screen(question)
-        elif self.memory.song and Path(self.memory.song).is_file():
+        # Path.is_file raises for a folder that we may no longer read.
+        elif os.path.isfile(self.memory.song):  # noqa: PTH113
             self.composing.open(Path(self.memory.song))
         else:
             self.composing.action_example()
@@ -225,6 +227,7 @@ class Studio(App[None]):
             self._remember(microphone=name)
 
         self.view.leave()
+        self.news.display = False
         harmonise = self.view is self.composing
         self.push_screen(self._booth.question(self.memory.microphone, remember, harmonise))
 

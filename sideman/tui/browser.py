@@ -23,7 +23,7 @@ from sideman.suffixes import (
     UNDECODED_SUFFIXES,
 )
 from sideman.tui.dialogs import Choice, Dialog, Outcome, Pick
-from sideman.tui.text import plain, short_path
+from sideman.tui.text import here, plain, short_path
 
 PLAYED_FILES = (*MIDI_SUFFIXES, *AUDIO_SUFFIXES, *UNDECODED_SUFFIXES)
 SONG_FILES = (*MUSIC_SUFFIXES, *UNDECODED_SUFFIXES, *CHART_SUFFIXES, SUFFIX)
@@ -39,7 +39,7 @@ def typed_path(text: str) -> Path:
     elif os.sep == "/":
         text = re.sub(r"\\(\W)", r"\1", text)
     # Path.expanduser raises for a name that only happens to begin with a tilde.
-    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111
+    return here() / os.path.expanduser(text)  # noqa: PTH111
 
 
 def unless_it_exists(path: Path, write: Callable[[], None]) -> Outcome:

@@ -34,11 +34,6 @@ class TakeFiled(Message):
     take: Take
 
 
-def _crashed() -> bool:
-    """A daemon that is stopped takes its address away before it hangs up."""
-    return any((endpoint.folder() / name).exists() for name in ("socket", "address"))
-
-
 class Link:
     """`state` is None while there is no daemon: one is `starting`, or `trouble` says why not.
 
@@ -161,7 +156,7 @@ class Link:
                     self.trouble, self.starting = complaint(error), False
                 elif self.state is not None and not self._closed:
                     self._settings, self.trouble = self.state["settings"], "the band was stopped"
-                    if _crashed():
+                    if endpoint.left_behind():
                         self.trouble = "the band stopped unexpectedly"
                         self.starting = time.monotonic() > restarted_s + _STEADY_S
                         restarted_s = time.monotonic()

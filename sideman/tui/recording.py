@@ -123,7 +123,9 @@ class Booth:
             Choice(name or "The computer's usual one", "", partial(start, name), name == usual)
             for name in ("", *input_names())
         ]
-        return Pick("Record from a microphone", choices, "Recording starts when you choose one.")
+        # PortAudio looks for devices only once.
+        about = "Recording starts when you choose. To see one just plugged in, reopen the studio."
+        return Pick("Record from a microphone", choices, about)
 
     def finish(self) -> None:
         """A recording that is under way is kept."""

@@ -36,8 +36,16 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def here() -> Path:
+    """The current folder, or the user's own if that has been deleted or unplugged."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return Path.home()
+
+
 def short_path(path: Path) -> str:
     """From the current folder or the user's own, where the path lies under either."""
-    if path.is_relative_to(Path.cwd()):
-        return str(path.relative_to(Path.cwd()))
+    if path.is_relative_to(here()):
+        return str(path.relative_to(here()))
     return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from scripts.tui import material
 from sideman.errors import SidemanError
 from sideman.music.midi_writer import midi_bytes
 from sideman.songs import document
+from sideman.songs.autosave import songs_folder
 from sideman.tui.browser import typed_path
 from sideman.tui.compose.cursor import Cursor
+from sideman.tui.memory import Memory
 from tests.tui.musician import saved_song, studio
 
 pytestmark = pytest.mark.usefixtures("no_band")
@@ -197,3 +200,25 @@ async def test_a_long_recording_shows_its_progress_and_esc_gives_it_up():
 @pytest.mark.parametrize("dropped", [r"Jo\'s\ tune\ \(2\).mid", r"'Jo'\''s tune (2).mid'"])
 def test_a_file_that_is_dropped_on_the_terminal_is_found(dropped):
     assert typed_path(dropped).name == "Jo's tune (2).mid"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps the current folder from deletion")
+async def test_a_song_can_be_rescued_when_the_current_folder_has_gone(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    songs_folder().mkdir()
+    (stick := tmp_path / "stick").mkdir()
+    monkeypatch.chdir(stick)
+    async with studio(saved_song()) as writer:
+        await writer.sees("saved in song.sideman")
+        shutil.rmtree(stick)
+        await writer.press("l", "o", "escape")
+        await writer.sees("NOT SAVED")
+        await writer.press("S", "enter")
+        await writer.sees("saved in song.sideman")
+    assert document.load(tmp_path / "song.sideman").song.locks == {0, 16}
+
+
+async def test_a_remembered_song_that_is_out_of_reach_gives_way_to_the_example():
+    Memory(welcomed=True, song="x" * 5000).save()
+    async with studio() as writer:
+        await writer.sees("Porch Light")

@@ -3,6 +3,7 @@
 An answer changes `view.song` as it is by then: the model may have rewritten it meanwhile.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,7 +21,7 @@ from sideman.storage import unused
 from sideman.tui.browser import SONG_FILES, Browser, typed_path, unless_it_exists
 from sideman.tui.compose.panels import COLOURS, PACES, nearest
 from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
-from sideman.tui.text import gauge, short_path
+from sideman.tui.text import gauge, here, short_path
 
 if TYPE_CHECKING:
     from sideman.tui.compose.view import ComposeView
@@ -112,8 +113,8 @@ def _title(view: "ComposeView") -> Dialog:
 
 def _form(view: "ComposeView") -> Dialog:
     song, bar, labels = view.song, view.cursor.bar, view.song.section_labels
-    here = song.section_at(song.bars[bar].start)
-    label, following = labels[here], min(here + 1, len(labels) - 1)
+    own = song.section_at(song.bars[bar].start)
+    label, following = labels[own], min(own + 1, len(labels) - 1)
 
     def named(what: str, change: Callable[[str], Song]) -> Dialog:
         about = "Such as verse, chorus, bridge or intro. The band plays a chorus bigger."
@@ -121,9 +122,9 @@ def _form(view: "ComposeView") -> Dialog:
 
     def other(what: str, change: Callable[[Song, int, int], Song]) -> Dialog:
         def choose(index: int) -> None:
-            view.edit(f"{what} {labels[index]}".lower(), change(view.song, here, index))
+            view.edit(f"{what} {labels[index]}".lower(), change(view.song, own, index))
 
-        choices = [Choice(name, "", partial(choose, n), n == here) for n, name in enumerate(labels)]
+        choices = [Choice(name, "", partial(choose, n), n == own) for n, name in enumerate(labels)]
         return Pick(what, choices)
 
     def start(section: int) -> None:
@@ -131,10 +132,10 @@ def _form(view: "ComposeView") -> Dialog:
         view.edit(f"start a section at bar {bar + 1}", moved)
 
     def split() -> None:
-        view.edit(f"split {label.lower()}", form.split_section(view.song, here))
+        view.edit(f"split {label.lower()}", form.split_section(view.song, own))
 
     def rename(name: str) -> Song:
-        return form.rename_section(view.song, here, name)
+        return form.rename_section(view.song, own, name)
 
     def begin(name: str) -> Song:
         return form.begin_section(view.song, bar, name)
@@ -142,7 +143,7 @@ def _form(view: "ComposeView") -> Dialog:
     answers: dict[str, Callable[[], Outcome]] = {
         f"Rename {label}": partial(named, f"Rename {label}", rename),
         f"Begin a new section at bar {bar + 1}": partial(named, "New section", begin),
-        f"Have {label} start at bar {bar + 1}": partial(start, here),
+        f"Have {label} start at bar {bar + 1}": partial(start, own),
         f"Have {labels[following]} start at bar {bar + 1}": partial(start, following),
         f"Move {label}": partial(other, f"Move {label} to", moving.move_section),
         f"Let {label} differ from its repeats": split,
@@ -154,7 +155,7 @@ def _form(view: "ComposeView") -> Dialog:
 def earlier_work(view: "ComposeView", path: Path) -> Outcome:
     """Opens the file, unless a song was already made from it; then asks which is meant."""
     song = path.with_suffix(document.SUFFIX)
-    if song == path or not song.is_file():
+    if song == path or not os.path.isfile(song):  # noqa: PTH113
         view.open(path)
         return None
     choices = [
@@ -178,7 +179,7 @@ def _writable(view: "ComposeView", path: Path) -> Path:
 
 
 def _suggestion(view: "ComposeView", ending: str) -> str:
-    folder = view.source.parent if view.source else Path.cwd()
+    folder = view.source.parent if view.source and view.source.parent.is_dir() else here()
     return short_path(*unused(folder / f"{view.file.path.stem}{ending}"))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
@@ -16,7 +15,7 @@ from sideman.tui.browser import (
 )
 from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
 from sideman.tui.takes.shelf import COLUMNS
-from sideman.tui.text import short_path
+from sideman.tui.text import here, short_path
 
 if TYPE_CHECKING:
     from sideman.tui.takes.view import TakesView
@@ -68,7 +67,7 @@ def _export(view: "TakesView") -> Dialog:
             raise SidemanError("end the name with .mid")
         return unless_it_exists(path, partial(view.keeper.export, take, path))
 
-    (suggestion,) = unused(Path.cwd() / f"take-{take.short_id}.mid")
+    (suggestion,) = unused(here() / f"take-{take.short_id}.mid")
     return Ask(f"Export {take.title}", "Write it to:", accept, short_path(suggestion))
 
 
