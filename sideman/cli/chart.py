@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sideman.cli import outputs
-from sideman.cli.batch import add_files, answer_each, between, option
+from sideman.cli.arguments import add_files, between, option
+from sideman.cli.batch import answer_each
 from sideman.music.charts.reader import load_chart
 from sideman.music.meter import Meter
 from sideman.music.reading import read_piece

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from sideman.cli.batch import refuse_to_overwrite
 from sideman.errors import SidemanError
 from sideman.storage import unused
 
@@ -62,6 +61,11 @@ class Destinations:
     def claim(self, path: Path) -> None:
         """`path` has been written, and no later input may replace it."""
         self._claimed.add(path.resolve())
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[str | Path]) -> None:
+    if output.exists() and any(Path(name).exists() and output.samefile(name) for name in inputs):
+        raise SidemanError(f"{output} is an input, so it won't be overwritten; name another output")
 
 
 def _is_folder(name: str) -> bool:

@@ -4,7 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-from sideman.cli.batch import between, option, refuse_to_overwrite
+from sideman.cli.arguments import between, option
+from sideman.cli.destinations import refuse_to_overwrite
 from sideman.errors import SidemanError
 from sideman.music.meter import Meter
 from sideman.presets.groove import Groove

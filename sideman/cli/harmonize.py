@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sideman.cli import outputs
-from sideman.cli.batch import add_files, answer_each, between, option
+from sideman.cli.arguments import add_files, between, option
+from sideman.cli.batch import answer_each
 from sideman.cli.listening import add_source, progress_bar
 from sideman.errors import SidemanError, describe
 from sideman.models.chords.harmony import Taste

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import add_files, answer_each
+from sideman.cli.arguments import add_files
+from sideman.cli.batch import answer_each
 from sideman.music.keys import find_key
 from sideman.music.melody import choose_track
 from sideman.music.reading import read_piece

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import between
+from sideman.cli.arguments import between
 from sideman.cli.destinations import NAME, Destinations
 from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.songs.display import describe_chord

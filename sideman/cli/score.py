@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import add_files, answer_each
+from sideman.cli.arguments import add_files
+from sideman.cli.batch import answer_each
 from sideman.cli.listening import add_source, progress_bar
 from sideman.models.rating import Marks
 from sideman.models.transcription import read_playing

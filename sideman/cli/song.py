@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sideman.cli import outputs
-from sideman.cli.batch import between
+from sideman.cli.arguments import between
 from sideman.errors import SidemanError, describe
 from sideman.music.chords import ChordSpan
 from sideman.songs import document, edits, form

@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sideman.cli.batch import answer_each, files_in
+from sideman.cli.arguments import files_in
+from sideman.cli.batch import answer_each
 from sideman.errors import SidemanError
 from sideman.models.style import Tag, forget, tag_file
 from sideman.text import clock, printable

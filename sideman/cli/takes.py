@@ -8,7 +8,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from sideman.cli.batch import between, files_in
+from sideman.cli.arguments import between, files_in
 from sideman.cli.listening import add_source
 from sideman.cli.take_keeping import ORDERS
 from sideman.takes.library import Library

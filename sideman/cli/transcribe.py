@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sideman.cli.batch import add_files, answer_each
+from sideman.cli.arguments import add_files
+from sideman.cli.batch import answer_each
 from sideman.cli.destinations import NAME, Destinations
 from sideman.cli.listening import add_source, progress_bar
 from sideman.errors import SidemanError
