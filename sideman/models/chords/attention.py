@@ -29,13 +29,13 @@ def in_windows(steps: int, run: Callable[[slice], np.ndarray]) -> np.ndarray:
     size = min(steps, WINDOW)
     fade = np.minimum(np.arange(1, size + 1), np.arange(size, 0, -1))[:, None].astype(np.float32)
     starts = np.linspace(0, steps - size, count).round().astype(int)
-    answers = [run(slice(start, start + size)) for start in starts]
-    total = np.zeros((steps, answers[0].shape[1]), np.float32)
-    weight = np.zeros((steps, 1), np.float32)
-    for start, rows in zip(starts, answers, strict=True):
-        total[start : start + size] += fade * rows
+    total = np.pad(fade * run(slice(0, size)), [(0, steps - size), (0, 0)])
+    weight = np.pad(fade, [(0, steps - size), (0, 0)])
+    for start in starts[1:]:
+        total[start : start + size] += fade * run(slice(start, start + size))
         weight[start : start + size] += fade
-    return total / weight
+    total /= weight
+    return total
 
 
 def tag_steps(name: str, features: np.ndarray) -> np.ndarray:

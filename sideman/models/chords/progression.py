@@ -82,5 +82,8 @@ def believe(
             [network(each)(**inputs, past=no_past(each))["logits"][0] for each in range(MEMBERS)]
         )
 
-    members = np.hsplit(in_windows(len(views), run), MEMBERS)
-    return Beliefs.joined([Beliefs.of(logits, views.scale) for logits in members])
+    members = [
+        Beliefs.of(logits, views.scale)
+        for logits in np.hsplit(in_windows(len(views), run), MEMBERS)
+    ]
+    return Beliefs.joined(members)
