@@ -14,12 +14,13 @@ import numpy as np
 
 from scripts.benchmarks import interfaces
 from scripts.benchmarks.inputs import BARS, Inputs, as_played, tune, two_hands
+from scripts.benchmarks.limits import near_limits
 from scripts.benchmarks.thru import thru_delays_ms
 from scripts.benchmarks.timing import SIDEMAN, Run, run
 from scripts.bridge.rig import load_average
 from sideman.music.midi_writer import midi_bytes
 
-PARTS = ("command", "python", "daemon", "studio", "peers", "folder", "thru")
+PARTS = ("command", "python", "daemon", "studio", "peers", "folder", "limits", "thru")
 FILES, TUNES = 1000, 50
 
 
@@ -71,6 +72,11 @@ def folders(root: Path) -> Iterator[list[str]]:
         yield [command, duration(done.seconds), cores, f"{done.megabytes:.0f}"]
 
 
+def limits(root: Path) -> Iterator[list[str]]:
+    for name, command, done in near_limits(root):
+        yield [name, command, duration(done.seconds), f"{done.megabytes:.0f}"]
+
+
 def thru() -> Iterator[list[object]]:
     for way, rate, delays_ms in thru_delays_ms():
         yield [way, f"{rate:,}", *(f"{ms:.1f} ms" for ms in np.percentile(delays_ms, (50, 99)))]
@@ -88,11 +94,13 @@ def main() -> None:
         if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
             # Users have bytecode. Without it, most of a command's time goes on compiling numpy.
             os.environ["PYTHONPYCACHEPREFIX"] = str(Path(name, "bytecode"))
-        if set(args.only) - {"folder", "thru"}:
+        if set(args.only) - {"folder", "limits", "thru"}:
             rows = features([files.make() for files in sizes], args)
             table("Feature, Through, Usual, Ten times, MB usual, MB ten times", rows)
         if "folder" in args.only:
             table(f"A folder of {FILES:,} files, Time, Cores busy, MB", folders(Path(name)))
+        if "limits" in args.only:
+            table("Near a limit, Command, Time, MB", limits(Path(name)))
         if "thru" in args.only:
             table("Thru, Messages a second, Median, 99th percentile", thru())
     print(f"The run took {time.monotonic() - began:.0f} s, with a {load_average()}.")
