@@ -69,6 +69,7 @@ def daw(port: Any) -> Iterator[None]:
 def tour(terminal: Terminal, keyboard: Any) -> Iterator[str]:
     """Leaves the studio at each picture in turn, and gives its name."""
     terminal.wait_for("Stage Piano")
+    terminal.wait_for("Verse 1")
     yield "welcome"
     terminal.press("Enter")
     terminal.wait_for("2 of 3")

@@ -27,7 +27,7 @@ _PANES = ("notes", "advice", "progress")
 _EMPTY = (
     "No takes yet",
     "Just play. Everything is kept, and appears here a few seconds after you stop.",
-    "k plays the computer's keys, and i imports a file.",
+    "k plays the computer's keys, R records a microphone, i imports a file.",
 )
 
 
