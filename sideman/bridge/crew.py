@@ -74,4 +74,6 @@ class Crew:
 
     def close(self) -> None:
         self.models.close()
-        self.choose_sound("off")
+        if self.synth:
+            # Whoever has stopped us may want the sound device next.
+            self.synth.close(wait_s=1)

@@ -78,7 +78,7 @@ def ask_once(module: str, request: Any, patience_s: float) -> Any:
 class Child:
     """A process that is restarted when it dies, or leaves a request unanswered for `patience_s`.
 
-    One thread calls `ask`, `check` and `close`, which never wait for the child.
+    One thread calls `ask`, `check` and `close`, which wait for the child only if told to.
     """
 
     def __init__(self, module: str, patience_s: float) -> None:
@@ -129,10 +129,11 @@ class Child:
         self._pause_s = min(4 * self._pause_s, _LONGEST_PAUSE_S)
         return trouble
 
-    def close(self) -> None:
+    def close(self, wait_s: float = 0) -> None:
         """Only closes its pipe: a synth that was killed would freeze JACK for a while."""
         if self._life:
             self._life.unsent.put(None)
+            self._life.reader.join(wait_s)
         self._life, self._restart_s = None, math.inf
 
 
@@ -146,7 +147,8 @@ class _Life:
         self.born_s = self.answered_s = time.perf_counter()
         self.unanswered: deque[tuple[float, OnAnswer | None]] = deque()
         self.unsent: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._read, args=(module,), daemon=True).start()
+        self.reader = threading.Thread(target=self._read, args=(module,), daemon=True)
+        self.reader.start()
 
     def _read(self, module: str) -> None:
         refusal = None

@@ -61,13 +61,15 @@ class Stage:
         return describe_engine(self.engine, self.now)
 
     def handle(self, event):
-        for effect in self.engine.handle(event, self.now):
+        effects = self.engine.handle(event, self.now)
+        for effect in effects:
             self.effects.append(effect)
             if isinstance(effect, ev.Send):
                 self._send(effect)
             elif isinstance(effect, ev.Gate):
                 self.gate_open = effect.open
-            elif isinstance(effect, ev.Predict | ev.HarmonizeLoop) and self.advisor:
+        for effect in effects if self.advisor else ():
+            if isinstance(effect, ev.Predict | ev.HarmonizeLoop):
                 self.handle(self.advisor.answer(effect))
 
     def wait(self, seconds):

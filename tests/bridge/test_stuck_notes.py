@@ -61,11 +61,12 @@ def answer(stage, root):
         stage.handle(ev.LoopHarmonized(question.generation, CHART))
 
 
-def loop(stage, beats):
+def loop(stage, beats, last_turn):
     for _ in range(3):
         stage.hear(START)
         stage.roll(beats, TUNE)
         answer(stage, 0)
+    stage.hear(*last_turn)
 
 
 def step(action, *arguments):
@@ -87,7 +88,7 @@ STEPS = st.one_of(
     step(Stage.wait, st.floats(0, 3)),
     step(Stage.act, st.sampled_from(list(BUTTONS))),
     step(answer, st.integers(0, 11)),
-    step(loop, st.sampled_from([1, 2.5, 4])),
+    step(loop, st.sampled_from([1, 2.5, 4]), st.sampled_from([(), (STOP,), (START,)])),
     step(Stage.handle, st.sampled_from([ev.Load(CHART), ev.Unplugged()])),
     setting("mode", st.sampled_from(MODES)),
     setting("meter", st.sampled_from(["3/4", "6/8", "7/8", "1/16"])),
