@@ -1,5 +1,7 @@
 """Answering the engine's questions with the models. The daemon runs this as a child process."""
 
+import ctypes
+import sys
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -84,17 +86,23 @@ def _harmonize(loop: ev.HarmonizeLoop) -> ev.LoopHarmonized:
     return ev.LoopHarmonized(loop.generation, chart)
 
 
+def _give_back_memory() -> None:
+    """glibc would keep some 16 MB that harmonising or tagging has finished with."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def _prepare() -> Callable[[ev.Question | Path], ev.Answer | Reading | None]:
     advisor = Advisor()
     advisor.warm_up()
 
     def answer(question: ev.Question | Path) -> ev.Answer | Reading | None:
-        if isinstance(question, Path):
-            return read_if_short(question)
-        # After a hold-up, working through old questions would make the new ones late as well.
-        if isinstance(question, ev.Predict) and time.perf_counter() > question.deadline_s:
-            return None
-        return advisor.answer(question)
+        if isinstance(question, ev.Predict):
+            # After a hold-up, working through old questions would make the new ones late as well.
+            return None if time.perf_counter() > question.deadline_s else advisor.answer(question)
+        found = read_if_short(question) if isinstance(question, Path) else advisor.answer(question)
+        _give_back_memory()
+        return found
 
     return answer
 
