@@ -50,8 +50,9 @@ class Musician:
         await self.until(lambda: all(map(self.screen.__contains__, texts)))
 
     async def is_told(self, text):
-        """The line may be wrapped."""
-        await self.until(lambda: text in " ".join(self.screen.split()))
+        """The line may be wrapped anywhere, also inside a frame."""
+        wanted = text.replace(" ", "")
+        await self.until(lambda: wanted in "".join(self.screen.replace("│", "").split()))
 
     async def hears(self, *keys):
         """The sound that these keys start."""

@@ -91,7 +91,8 @@ async def test_a_band_that_cannot_start_says_why_and_leaves_compose_working(no_m
     async with studio(size=(200, 24)) as musician:
         await musician.sees("Porch Light", "Band off")
         await musician.press("2")
-        await musician.sees("settings.json", "mend the")
+        await musician.is_told("settings.json: Expecting")
+        await musician.is_told("mend the file or delete it")
 
 
 async def test_panic_does_not_wait_for_a_chart_that_is_loading(no_midi):
