@@ -67,7 +67,7 @@ def delete(library: Library, args: Namespace) -> None:
 
 
 def restore(library: Library, args: Namespace) -> None:
-    takes = list(dict.fromkeys(library.trash.find(*args.takes)))
+    takes = list(dict.fromkeys(library.find_deleted(*args.takes)))
     for take in takes:
         library.restore(take)
     show_takes(library, takes, args)

@@ -109,6 +109,11 @@ def label(chord: Chord | None, key: Key | None = None) -> str:
     return f"{root}:{quality}{extras}{bass}"
 
 
+def is_label(text: str) -> bool:
+    """Whether it is a label as we write them. A bare `A` is as likely a rehearsal mark."""
+    return text == "N" or (":" in text and bool(_LABEL.fullmatch(text)))
+
+
 def parse_label(text: str) -> Chord | None:
     if text == "N":
         return None

@@ -8,7 +8,7 @@ from sideman.errors import SidemanError
 from sideman.models.beat import on_the_beat
 from sideman.models.chords.harmony import Harmony, Taste, harmonize
 from sideman.music.charts.chart import Chart
-from sideman.music.chords import ChordSpan, merged
+from sideman.music.chords import ChordSpan, is_label, merged
 from sideman.music.keys import Key
 from sideman.music.melody import Melody, choose_track, melody_of
 from sideman.music.meter import Bar, Meter
@@ -93,7 +93,8 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
         played=replace(played, controls=tuple(played.controls)),
         tempo=melody.tempo,
         meters=melody.meters,
-        markers=tuple(marker for marker in gridded.markers if not section_name(marker.text)),
+        # A take's markers are the live band's chords, which the new ones replace.
+        markers=tuple(m for m in gridded.markers if not (section_name(m.text) or is_label(m.text))),
         ticks_per_beat=gridded.ticks_per_beat,
         locks=frozenset(
             index for index, bar in enumerate(melody.bars) if fixed and _is_given(fixed, bar)

@@ -117,6 +117,14 @@ class Library:
 
     def delete(self, take: Take) -> None:
         self._move(take, self, self.trash)
+        os.utime(self.trash.sidecar_path(take.id))
+
+    def find_deleted(self, *words: str) -> list[Take]:
+        """Here `last` is the last to be deleted."""
+        trash = self.trash
+        takes = trash.listing().takes
+        by_time = sorted(takes, key=lambda take: trash.sidecar_path(take.id).stat().st_mtime_ns)
+        return [named(word, by_time[-1:] if word == "last" else takes) for word in words]
 
     def restore(self, take: Take) -> None:
         self._move(take, self.trash, self)

@@ -85,6 +85,13 @@ def test_deleting_can_be_undone(takes):
     assert len(takes("--json")) == 2
 
 
+@pytest.mark.parametrize("order", [("rough", "clean"), ("clean", "rough")])
+def test_restoring_the_last_brings_back_the_last_deleted(takes, order):
+    for name in order:
+        takes("delete", name)
+    assert names(takes("restore", "last", "--json")) == [order[-1]]
+
+
 def test_exporting_and_harmonising_leave_files_here_and_none_in_the_library(takes, tmp_path):
     takes("export", "clean", "-o", "keeper.mid")
     assert (tmp_path / "keeper.mid").read_bytes() == (tmp_path / "clean.mid").read_bytes()

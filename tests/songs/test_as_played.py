@@ -7,6 +7,7 @@ import pytest
 from sideman.music.chords import ChordSpan
 from sideman.music.meter import Meter, MeterMap
 from sideman.music.notes import Note, Track
+from sideman.music.sections import Marker
 from sideman.music.symbols import parse_symbol
 from sideman.songs.drafting import Brief, draft
 from sideman.songs.example import example_piece
@@ -63,3 +64,8 @@ def test_a_recordings_beat_is_found_even_if_its_notes_happen_to_fit_the_grid():
     assert draft(heard, "", Brief()).song == draft(piece, "", Brief(free=True)).song
     assert draft(heard, "", Brief()).song.tempo != piece.tempo
     assert draft(heard, "", Brief(free=False)).song.tempo == piece.tempo
+
+
+def test_new_chords_replace_the_markers_of_a_takes_old_ones():
+    markers = (Marker(0, "C:maj"), Marker(4, "A"), Marker(8, "N"), Marker(12, "Bb:min7/b3"))
+    assert draft(replace(example_piece(), markers=markers), "", Brief()).song.markers == ((4, "A"),)

@@ -1,7 +1,7 @@
 """Where the song in hand comes from and goes to. All of it is done in a lane, in order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from textual.message import Message
@@ -69,8 +69,7 @@ class Desk:
 
             library = Library()
             idea = take or library.find("last")[0]
-            # A take's markers are the live band's chords, which the new ones replace.
-            piece = replace(library.piece(idea), markers=())
+            piece = library.piece(idea)
             song = song_of_melody(piece, idea.name or f"Idea of {idea.when:%d %b %H:%M}")
             return Opened(History(song), _new(f"idea-{idea.short_id}"), save_now=True)
 
