@@ -4,18 +4,22 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from sideman.audio.decoding import is_audio
 from sideman.cli.arguments import add_files
 from sideman.cli.batch import answer_each
 from sideman.cli.listening import add_source, progress_bar
 from sideman.models.rating import Marks
-from sideman.models.transcription import read_playing
+from sideman.models.transcription import transcribe
+from sideman.music.performance import Performance
+from sideman.music.reading import read_piece
 from sideman.takes.advice import advise
 from sideman.takes.bars import BarReview
-from sideman.takes.reference import read_reference
+from sideman.takes.reference import is_written, read_reference
 from sideman.takes.review import Review, review
 from sideman.text import printable
 
 _COUNTS = ("correct", "wrong", "extra", "missed", "short", "long", "stops")
+_LEGEND = "short, long: time held; timing: how early or late notes began; touch: loudness error"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,14 +34,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     reference = read_reference(args.reference) if args.reference else None
     overall: dict[Path, float] = {}
+    written: set[Path] = set()
 
     def answer(path: Path) -> Review:
-        with progress_bar(path, args) as progress:
-            return review(read_playing(path, args.source, progress), reference)
+        if is_audio(path):
+            with progress_bar(path, args) as progress:
+                return review(transcribe(path, args.source, progress), reference)
+        if is_written(piece := read_piece(path)):
+            written.add(path)
+        return review(Performance.of(piece), reference)
 
     def show(path: Path, result: Review) -> None:
         show_review(str(path), result, bars=args.bars)
-        if result.marks:
+        if path in written:
+            hint = " To check a take against it, put --reference before it." * (not reference)
+            print(f"  This is written or quantised music, so it isn't ranked.{hint}")
+        elif result.marks:
             overall[path] = result.marks.overall
 
     status = answer_each(
@@ -86,6 +98,7 @@ def show_review(title: str, result: Review, *, bars: bool) -> None:
         lines += [
             "",
             *("".join(f"{cell:>8}" for cell in row) for row in (heads, *map(_cells, result.bars))),
+            f"  {_LEGEND}",
         ]
     print(*map(printable, lines), sep="\n")
 
@@ -95,6 +108,6 @@ def _cells(bar: BarReview) -> list[object]:
         bar.number,
         *(getattr(bar, name) or "·" for name in _COUNTS),
         "·" if bar.bpm is None else f"{bar.bpm:.0f}",
-        "·" if bar.timing_error_s is None else f"{1000 * bar.timing_error_s:.0f} ms",
+        "·" if bar.onset_error_s is None else f"±{1000 * bar.onset_error_s:.0f} ms",
         "·" if bar.velocity_error is None else f"{bar.velocity_error:.0f}",
     ]

@@ -62,9 +62,11 @@ def _show(path: Path, tag: Tag) -> None:
 
 def _learn(folder: Path, as_json: bool) -> None:
     if not all(map(find_spec, ("torch", "hmmlearn"))):
+        # uv makes environments that have no pip.
+        install = '"{}" -m pip install' if find_spec("pip") else 'uv pip install --python "{}"'
         raise SidemanError(
-            "--learn needs the train extra (PyTorch and hmmlearn); "
-            "install sideman again as sideman[train]"
+            "--learn needs PyTorch and hmmlearn, a large download (the sideman[train] extra); "
+            f"run: {install.format(sys.executable)} torch hmmlearn"
         )
     from rich.console import Console
     from rich.progress import Progress

@@ -93,6 +93,8 @@ def warn(problems: Iterable[Problem]) -> None:
 def take_fields(library: Library, take: Take) -> dict[str, Any]:
     fields = take._asdict()
     del fields["sketch"], fields["doubts"]
+    for mark in ("overall", "rhythm", "expressiveness"):
+        fields[mark] = fields[mark] and round(fields[mark], 2)
     return fields | {"style": take.tag, "path": library.midi_name(take)}
 
 

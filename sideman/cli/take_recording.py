@@ -9,6 +9,7 @@ from pathlib import Path
 from sideman.audio.microphone import Microphone
 from sideman.cli.listening import progress_bar
 from sideman.cli.take_reviewing import show
+from sideman.errors import SidemanError
 from sideman.takes import exchange
 from sideman.takes.library import Library
 from sideman.text import clock
@@ -18,6 +19,8 @@ _METER_WIDTH = 30
 
 def record(library: Library, args: Namespace) -> None:
     path: Path = args.keep or exchange.new_recording(library)
+    if path.suffix.lower() != ".wav":
+        raise SidemanError(f"the sound is kept as WAV, so end {path} with .wav")
     with Microphone(path, args.device, args.seconds) as microphone:
         _until_stopped(microphone)
     args.files = [path]

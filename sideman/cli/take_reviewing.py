@@ -84,7 +84,8 @@ def passages(library: Library, args: Namespace) -> None:
         best, marks = passage.best, [take.overall for take in passage.takes]
         if args.json:
             fields = {"passage": passage.id, "name": passage.name, "best": best and best.id}
-            print(json.dumps(fields | {"takes": [t.id for t in passage.takes], "overall": marks}))
+            ids, overall = [t.id for t in passage.takes], [m and round(m, 2) for m in marks]
+            print(json.dumps(fields | {"takes": ids, "overall": overall}))
             continue
         line = f"{passage.name or passage.takes[0].short_id}: {len(passage.takes)} played"
         if best and (known := [mark for mark in marks if mark is not None]):
@@ -129,15 +130,16 @@ def reference(library: Library, args: Namespace) -> None:
 
 
 def harmonize(library: Library, args: Namespace) -> int:
-    from sideman.cli import main
+    from sideman.cli import build_parser
 
     (take,) = library.find(*args.takes)
+    title, meter = practice.title_and_meter(library, take)
     # The bars of a take that was heard in a recording mean nothing.
-    options = [*["--free"] * (take.doubts is not None), *args.options, *["--json"] * args.json]
-    # Left to itself, `harmonize` would write beside its input, inside the library.
-    if not any(option.startswith(("-o", "--out", "--json")) for option in options):
-        options += ["-o", "."]
-    return main(["harmonize", library.midi_name(take), *options])
+    ours = [*["--free"] * (take.doubts is not None), *["--json"] * args.json]
+    words = ["harmonize", library.midi_name(take), *ours, *args.options]
+    asked = build_parser(words[:1]).parse_args(words)
+    asked.meter = asked.meter or meter
+    return asked.run(asked, title, Path(f"{take.file_stem}.mid"))
 
 
 def bring_in(library: Library, args: Namespace) -> int:

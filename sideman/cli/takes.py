@@ -11,6 +11,7 @@ from pathlib import Path
 from sideman.cli.arguments import between, files_in
 from sideman.cli.listening import add_source
 from sideman.cli.take_keeping import ORDERS
+from sideman.suffixes import AUDIO_SUFFIXES, MIDI_SUFFIXES
 from sideman.takes.library import Library
 
 _TAKE = "`last`, a take's name, or the end of its id"
@@ -63,7 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         reviewing, "import", "copy MIDI files, or the notes in recordings, into the library"
     )
     add_source(command)
-    command.add_argument("files", nargs="+", metavar="FILE", action=files_in())
+    played = files_in((*MIDI_SUFFIXES, *AUDIO_SUFFIXES))
+    command.add_argument("files", nargs="+", metavar="FILE", action=played)
     command = add("take_recording", "record", "record a take from a microphone, and review it")
     add_source(command)
     command.add_argument("--seconds", type=between(1, 7200), help="stop after this long")

@@ -22,6 +22,10 @@ _DAMAGED = "the MIDI file is damaged: a track holds bytes that are no MIDI event
 _SYSTEM_LENGTHS = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 
 
+class NotMidiError(SidemanError):
+    """A caller that takes other kinds of file than `read_piece` does can say which."""
+
+
 @dataclass
 class TrackEvents:
     """By channel: notes as [on, off, pitch, velocity], and the first program. Meta events are
@@ -42,7 +46,7 @@ def read_events(content: bytes) -> tuple[int, list[TrackEvents]]:
     # RIFF (.rmi) and MacBinary wrappers put their own header first.
     at = content.find(b"MThd", 0, 1024)
     if at < 0:
-        raise SidemanError("this is not a MIDI file")
+        raise NotMidiError("this is not a MIDI or MusicXML file")
     if len(content) < at + 14:
         raise SidemanError(_CUT_SHORT)
     size, layout, promised, division = struct.unpack_from(">IHHh", content, at + 4)

@@ -6,11 +6,13 @@ from pathlib import Path
 from sideman.audio.decoding import is_audio
 from sideman.errors import SidemanError, describe
 from sideman.models.transcription import Progress, Source, transcribe
+from sideman.music.midi_events import NotMidiError
 from sideman.music.midi_reader import parse_midi
 from sideman.music.midi_writer import midi_bytes
 from sideman.music.performance import Performance
 from sideman.music.reading import MAX_MIDI_MB
 from sideman.storage import read_limited, write_atomically
+from sideman.suffixes import MIDI_SUFFIXES
 from sideman.takes.doubts import pack_doubts
 from sideman.takes.library import Library, Problem
 from sideman.takes.locks import locked
@@ -29,7 +31,13 @@ def import_take(
         content, doubts = midi_bytes(heard.piece()), pack_doubts(heard)
     else:
         content, doubts = read_limited(path, MAX_MIDI_MB, "MIDI file"), None
-    take = _described(path, content)
+    try:
+        take = _described(path, content)
+    except NotMidiError as error:
+        raise SidemanError(
+            "a take must be a MIDI file or a recording; "
+            "give a score to a take with `sideman takes reference TAKE FILE`"
+        ) from error
     take = take._replace(id=new_id(take.when, content), name=path.stem, doubts=doubts)
     if library.trash.midi_path(take).exists() and not library.midi_path(take).exists():
         library.restore(take)
@@ -70,18 +78,14 @@ def _described(path: Path, content: bytes) -> Take:
     )
 
 
-def _file_stem(take: Take) -> str:
-    """The take's name and id, with nothing that a file system would mind."""
-    title = "".join(char if char.isalnum() else "-" for char in take.name[:40]).strip("-")
-    return f"{title}-{take.short_id}" if title else take.id
-
-
 def export_take(library: Library, take: Take, target: Path, *, overwrite: bool = False) -> Path:
     """Copies the take's MIDI file to `target`, or into it if it is a folder."""
     if target.is_dir():
-        target /= f"{_file_stem(take)}.mid"
+        target /= f"{take.file_stem}.mid"
     if library.folder.resolve() in target.resolve().parents:
         raise SidemanError(f"{target} is inside the library; name another place")
+    if target.suffix.lower() not in MIDI_SUFFIXES:
+        raise SidemanError(f"takes are MIDI, so end {target} with .mid, or with / for a folder")
     if target.exists() and not overwrite:
         raise SidemanError(f"{target} exists; name another file, or add --force")
     write_atomically(target, library.midi_path(take).read_bytes())

@@ -13,7 +13,7 @@ from sideman.errors import SidemanError, describe
 from sideman.storage import home, write_atomically
 from sideman.takes import journal
 from sideman.takes.locks import locked
-from sideman.takes.take import Take, parse_sidecar, sidecar_bytes
+from sideman.takes.take import SHORTEST_CODE, Take, parse_sidecar, sidecar_bytes
 
 if TYPE_CHECKING:
     from sideman.music.piece import Piece
@@ -153,7 +153,8 @@ def named(word: str, takes: Sequence[Take]) -> Take:
         return max(reversed(takes), key=lambda take: take.arrived)
     found = [take for take in takes if take.id == word]
     found = found or [take for take in takes if word and take.name.casefold() == word.casefold()]
-    found = found or [take for take in takes if len(word) >= 4 and take.id.endswith(word)]
+    if not found and len(word) >= SHORTEST_CODE:
+        found = [take for take in takes if take.id.endswith(word)]
     if not found:
         raise SidemanError(f"there is no take {word!r}")
     if len(found) > 1:

@@ -11,13 +11,14 @@ from sideman.models.rating import Marks
 from sideman.models.style import style_names, tag
 from sideman.models.style.tagging import keyboard_part
 from sideman.models.transcription import Heard
+from sideman.music.meter import Meter
 from sideman.music.performance import Performance
 from sideman.storage import write_atomically
 from sideman.takes.doubts import with_doubts
 from sideman.takes.library import Library, Listing, Problem
 from sideman.takes.passages import is_same_passage, likely_passages, sketch
 from sideman.takes.progress import passage_of
-from sideman.takes.reference import Reference, read_reference
+from sideman.takes.reference import Reference, is_written, read_reference
 from sideman.takes.review import Review, review
 from sideman.takes.take import Take
 
@@ -26,6 +27,18 @@ def reference_of(library: Library, take: Take) -> Reference | None:
     if take.reference is None:
         return None
     return read_reference(library.reference_folder / Path(take.reference).name)
+
+
+def title_and_meter(library: Library, take: Take) -> tuple[str, Meter | None]:
+    """For a song made of the take. The metre is its reference's, where that has one."""
+    meter = None
+    # A damaged reference is reported when the take is reviewed.
+    with suppress(SidemanError):
+        if reference := reference_of(library, take):
+            stated = reference.piece.meters.main(reference.piece.end)
+            # Free playing is saved as 4/4, whatever was played.
+            meter = stated if stated != Meter() or is_written(reference.piece) else None
+    return take.name or f"Idea of {take.when:%d %b %H:%M}", meter
 
 
 def playing_of(library: Library, take: Take) -> Performance | Heard:
@@ -92,10 +105,8 @@ def _save_review(library: Library, take: Take, takes: Sequence[Take]) -> Take:
         if kin.reference and not take.reference:
             take = library.change(take, reference=kin.reference)
     result = review(_as_heard(played, take), reference_of(library, take))
-    marks = {
-        name: round(getattr(result.marks, name), 2) if result.marks else None
-        for name in Marks._fields
-    }
+    # Unrounded, or a list that rounds them again would differ from the review.
+    marks = result.marks._asdict() if result.marks else dict.fromkeys(Marks._fields)
     accuracy = round(result.comparison.accuracy, 3) if result.comparison else None
     style = tag(keyboard_part(piece)).style
     saved = library.change(

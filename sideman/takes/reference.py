@@ -8,6 +8,7 @@ import numpy as np
 
 from sideman.errors import SidemanError, describe
 from sideman.music.meter import Bar
+from sideman.music.midi_events import NotMidiError
 from sideman.music.performance import Performance
 from sideman.music.piece import Piece
 from sideman.music.reading import read_piece
@@ -74,9 +75,21 @@ class Reference:
         return index + (first.end - first.start >= second.end - second.start)
 
 
+def is_written(piece: Piece) -> bool:
+    """A score, or MIDI that keeps to sixteenths and triplets more exactly than any player."""
+    twelfths = 12 * np.array([note.start for track in piece.tracks for note in track.notes])
+    exact = np.abs(twelfths - twelfths.round()) < 0.02
+    return bool(piece.bar_numbers or exact.sum() > 0.9 * len(exact))
+
+
 def read_reference(path: Path) -> Reference:
     """An error names the file, so that it isn't blamed on the take."""
     try:
         return Reference.of(read_piece(path))
+    except NotMidiError as error:
+        raise SidemanError(
+            f"{path}: a reference must be a MIDI or MusicXML file; `sideman song FILE -o OUT.mid` "
+            "makes one of a song, and `sideman transcribe FILE` of a recording"
+        ) from error
     except (SidemanError, OSError) as error:
         raise SidemanError(f"{path}: {describe(error)}") from error

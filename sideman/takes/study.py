@@ -34,7 +34,7 @@ class Visit(NamedTuple):
     start_s: float
     end_s: float
     velocity: float | None
-    timing_error_s: float | None = None
+    onset_error_s: float | None = None
     bpm: float | None = None
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from sideman.errors import SidemanError
 
 FORMAT = 1
+# Fewer characters than this don't pick out an id or a date.
+SHORTEST_CODE = 4
 
 
 class NewerTakeError(SidemanError):
@@ -57,6 +59,12 @@ class Take(NamedTuple):
         return self.name or f"Take {self.short_id}"
 
     @property
+    def file_stem(self) -> str:
+        """The name and id, with nothing that a file system would mind."""
+        title = "".join(char if char.isalnum() else "-" for char in self.name[:40]).strip("-")
+        return f"{title}-{self.short_id}" if title else self.id
+
+    @property
     def when(self) -> datetime:
         return datetime.fromisoformat(self.played_at)
 
@@ -65,12 +73,18 @@ class Take(NamedTuple):
         return datetime.fromisoformat(self.imported_at or self.played_at)
 
     def matches(self, query: str) -> bool:
-        """Whether every word of the query is in the name, style, reference, date or id."""
+        """Whether every word of the query is in the name, style, reference, date or id.
+        A short word, such as `02`, would be in most dates and ids, so is not sought there."""
         if not query:
             return True
-        fields = (self.name, self.tag, self.reference, self.played_at[:10], self.id)
-        text = " ".join(filter(None, fields)).casefold()
-        return all(word in text for word in query.casefold().split())
+        # A reference is filed under its title, or a take's id, and then a hash.
+        title = (self.reference or "").rpartition("-")[0]
+        words = f"{self.name} {self.tag or ''} {title * (not title[:8].isdigit())}".casefold()
+        codes = f"{self.reference or ''} {self.played_at[:10]} {self.id}".casefold()
+        return all(
+            word in words or (len(word) >= SHORTEST_CODE and word in codes)
+            for word in query.casefold().split()
+        )
 
 
 _STORED = Take._fields[1:]

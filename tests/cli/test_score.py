@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -34,6 +35,31 @@ def test_a_player_reads_what_to_practise_and_which_take_was_best(sideman):
     assert "Practise bars" in done.stdout
     assert "every note right" in done.stdout
     assert done.stdout.endswith("Best: clean.mid\n")
+
+
+def test_the_timing_of_a_bar_is_of_when_its_notes_began_however_short_they_were(sideman, tmp_path):
+    take = play(study().pitched_notes)
+    save(tmp_path / "dry.mid", replace(take, end_s=take.onset_s + 0.05))
+    words = ("score", "dry.mid", "--reference", "score.mid")
+    bars = json.loads(sideman(*words, "--json").stdout)["bars"]
+    *rows, legend = sideman(*words, "--bars").stdout.splitlines()[-17:]
+    for bar, row in zip(bars, rows, strict=True):
+        assert bar["onset_error_s"] < 0.02 and bar["timing_error_s"] > 0.3
+        assert f"±{1000 * bar['onset_error_s']:.0f} ms" in row
+    assert "timing: " in legend
+
+
+def test_a_score_given_as_a_take_gets_a_hint_and_no_rank(sideman):
+    said = sideman("score", "rough.mid", "score.mid").stdout
+    assert said.count("--reference") == 1 and "Best" not in said
+    done = sideman("score", "rough.mid", "score.mid", "clean.mid", "--reference", "score.mid")
+    assert done.stdout.endswith("Best: clean.mid\n") and "--reference" not in done.stdout
+
+
+def test_a_reference_of_another_kind_is_told_what_would_do(sideman, tmp_path):
+    (tmp_path / "a.sideman").write_text("{}")
+    done = sideman("score", "clean.mid", "--reference", "a.sideman")
+    assert "a.sideman: a reference must be a MIDI or MusicXML file" in done.stderr
 
 
 def test_a_trill_in_a_musicxml_score_is_no_mistake(sideman, tmp_path):

@@ -42,7 +42,8 @@ def test_tagging_midi_imports_nothing_heavy(tmp_path):
 def test_learning_without_the_extra_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert main(["style", "--learn", "."]) == 1
-    assert "sideman[train]" in capsys.readouterr().err
+    command = capsys.readouterr().err.partition("run: ")[2]
+    assert f'"{sys.executable}"' in command and command.endswith(" torch hmmlearn\n")
 
 
 def test_it_learns_a_new_style_keeps_the_old_ones_and_forgets(tmp_path, capsys):

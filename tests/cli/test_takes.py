@@ -2,11 +2,16 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from sideman.cli import main
+from sideman.models.rating import Marks
+from sideman.music.meter import Meter, MeterMap
 from sideman.music.reading import read_piece
+from sideman.takes.library import Library
+from sideman.takes.practice import review_take, title_and_meter
 from tests.takes.playing import fumbled, play, save, study
 
 
@@ -102,6 +107,51 @@ def test_exporting_and_harmonising_leave_files_here_and_none_in_the_library(take
     (band,) = tmp_path.glob("*-band.mid")
     assert "Bass" in [track.name for track in read_piece(band).tracks]
     assert "sideman:" not in takes()
+
+
+def test_a_take_is_harmonised_under_its_name_and_in_its_references_metre(takes, tmp_path):
+    takes("name", "clean", "../A waltz")
+    takes("reference", "rough", "../A waltz")
+    assert title_and_meter(Library(), *Library().find("rough")) == ("rough", None)
+    save(tmp_path / "score.mid", replace(study(), meters=MeterMap.constant(Meter(3, 4))))
+    takes("reference", "rough", "score.mid")
+    said = takes("harmonize", "last")
+    assert "Title: ../A waltz\n" in said and "Time: 3/4" in said
+    assert len(list(tmp_path.glob("A-waltz-*-band.mid"))) == 1
+    assert "Time: 4/4" in takes("harmonize", "last", "--meter", "4/4")
+    (answer,) = takes("harmonize", "last", "--json", "--parts")
+    assert all(name.startswith("A-waltz-") for name in answer["written"])
+
+
+@pytest.mark.parametrize(
+    "words", ["export last -o t.wav", "export last -o t", "record --keep t.mp3"]
+)
+def test_no_file_is_written_under_the_name_of_another_format(takes, tmp_path, words):
+    assert "so end t" in takes(*words.split(), status=1)
+    assert not (tmp_path / words.split()[-1]).exists()
+
+
+def test_a_score_is_no_take_and_is_passed_over_in_a_folder(takes, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.musicxml").write_text("<score-partwise/>")
+    save(tmp_path / "in/a.mid", play(study(1).pitched_notes))
+    assert "takes reference" in takes("import", "in/a.musicxml", status=1)
+    assert names(takes("import", "in", "--json")) == ["a"]
+
+
+def test_a_short_number_is_sought_in_names_and_not_in_dates_or_ids(takes):
+    takes("name", "rough", "Study-20")
+    takes("name", "clean", "Study-21")
+    takes("reference", "Study-20", "Study-21")
+    (rough,) = takes("search", "study", "20", "--json")
+    for word in (rough["played_at"][:7], rough["id"][-6:]):
+        assert takes("search", word, "--json") == [rough]
+
+
+def test_the_list_rounds_the_same_marks_as_the_review(takes):
+    for take in Library().listing().takes:
+        marks = Marks(take.overall, take.rhythm, take.expressiveness)
+        assert marks == review_take(Library(), take).marks
 
 
 def test_a_bar_that_was_not_played_cannot_be_heard(takes):

@@ -1,9 +1,11 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from scripts.tui import material
+from sideman.music.meter import Meter, MeterMap
 from sideman.music.midi_writer import midi_bytes
 from sideman.music.notes import Note, Track
 from sideman.music.piece import Piece
@@ -36,7 +38,7 @@ async def test_takes_are_searched_sorted_starred_and_named_as_typed():
         await pupil.answers("[bold]x[/]")
         await pupil.sees("No take matches")
         await pupil.press("escape", "end")
-        await pupil.sees("▸★  05 Jan 13:48  [bold]x[/]", "─ [bold]x[/] ─")
+        await pupil.sees("▸★ 05 Jan 13:48 [bold]x[/]", "─ [bold]x[/] ─")
     assert Library().find("[bold]x[/]")[0].starred
 
 
@@ -61,6 +63,27 @@ async def test_a_damaged_take_is_named_and_spoils_no_other():
         await pupil.sees("loud")
         await pupil.press("down")
         await pupil.sees("Can't read this take")
+
+
+async def test_long_names_are_told_apart_by_their_ends():
+    for number in (1, 2):
+        shelve(number, name=f"Lavender's Blue, both hands 0{number}")
+    async with studio(size=(80, 24)) as pupil:
+        await pupil.press("3")
+        await pupil.sees("Laven…h hands 01", "Laven…h hands 02")
+
+
+async def test_a_take_is_harmonised_under_its_name_and_in_its_references_metre():
+    waltz = replace(material.verse(), meters=MeterMap.constant(Meter(3, 4)))
+    Library().reference_folder.mkdir(parents=True)
+    (Library().reference_folder / "waltz.mid").write_bytes(midi_bytes(waltz))
+    shelve(1, name="../Mine", reference="waltz.mid")
+    async with studio() as pupil:
+        await pupil.press("3")
+        await pupil.sees("1 of 1")
+        await pupil.press("h")
+        await pupil.sees("saved in Mine-")
+        assert (pupil.song.title, pupil.song.meter) == ("../Mine", Meter(3, 4))
 
 
 async def test_an_old_file_is_imported_in_its_place_and_marked():

@@ -37,7 +37,7 @@ SIGNS = {
     "?": "A note that was missed",
     "+": "An extra note",
     "< >": "A note held too short, and too long",
-    "time": "How far the bar's notes were from their places, on average",
+    "time": "How early or late the bar's notes began, on average",
     "loud": "How hard the bar was played",
     "x": "In the list, the other take",
     "★": "In the list, a starred take; in the plot, the best",

@@ -110,7 +110,7 @@ def _draw_bar(canvas: Canvas, roll: Roll, visit: "Visit", chosen: bool) -> None:
     if visit.bpm and room.width >= 14:
         canvas.write(room.x + 6, 0, f"{visit.bpm:.0f} bpm", "dim")
     width = _GAUGE if room.width >= _GAUGE + 8 else 0
-    if (error_s := visit.timing_error_s) is not None:
+    if (error_s := visit.onset_error_s) is not None:
         text = f"{gauge(min(1, error_s / _WORST_S), width)} ±{1000 * error_s:.0f} ms".strip()
         canvas.write(room.x, y, text, "bad" if error_s > _UNEVEN_S else "text", width=room.width)
     if visit.velocity is not None:

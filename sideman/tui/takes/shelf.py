@@ -45,16 +45,16 @@ def _right(take: Take) -> str:
 
 
 COLUMNS = {
-    "star": Column("★", 2, lambda take: "★" * take.starred, lambda take: take.starred),
+    "star": Column("★", 1, lambda take: "★" * take.starred, lambda take: take.starred),
     # The shelf keeps its takes oldest first, so no rank is needed for their dates.
-    "date": Column("Played", 13, lambda take: f"{take.when:%d %b %H:%M}", lambda _: 0),
+    "date": Column("Played", 12, lambda take: f"{take.when:%d %b %H:%M}", lambda _: 0),
     "name": Column("Name", 12, _name, lambda take: take.name.casefold() or None, downwards=False),
     "length": Column("Time", 5, lambda take: clock(take.length_s), lambda take: take.length_s),
     "style": Column("Style", 9, _style, lambda take: take.tag, downwards=False),
     "mark": _mark("Mark", "overall"),
     "rhythm": _mark("Rhythm", "rhythm"),
     "expression": _mark("Expr", "expressiveness"),
-    "right notes": Column("Right", 6, _right, lambda take: take.accuracy),
+    "right notes": Column("Right", 5, _right, lambda take: take.accuracy),
     "grade": Column("Grade", 6, _grade, lambda take: _GRADE_RANKS.get(take.grade)),
 }
 

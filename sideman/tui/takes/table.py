@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.geometry import Region
 
 from sideman.takes.take import Take
 from sideman.tui.canvas import Canvas, Spot
 from sideman.tui.drawing import Drawing, draw_hint, scrolled
 from sideman.tui.takes.shelf import COLUMNS
+from sideman.tui.text import clipped
 
 _INKS = {"star": "accent", "date": "dim", "length": "dim", "style": "cool", "mark": "text bold"}
 _GRADE_INKS = {"good": "good", "fair": "text", "poor": "bad"}
@@ -17,6 +19,14 @@ def _ink(column: str, take: Take) -> str:
     if column == "grade":
         return _GRADE_INKS.get(take.grade or "", "text")
     return "dim" if column == "name" and not take.name else _INKS.get(column, "text")
+
+
+def _abridged(text: str, width: int) -> str:
+    """Takes of one piece are told apart by the ends of their names, so the middle goes."""
+    if cell_len(text) <= width:
+        return text
+    head = clipped(text, width // 3 + 1)
+    return head + clipped(text[::-1], width - cell_len(head) + 1)[-2::-1]
 
 
 class Rows(NamedTuple):
@@ -52,7 +62,8 @@ class TakeTable(Drawing[Rows]):
             ink = "accent bold" if name == shown.order else "dim bold"
             canvas.write(x, 0, heading, ink, click=f"sort({name!r})")
             for y, take in enumerate(takes, 1):
-                canvas.write(x, y, column.cell(take), _ink(name, take), width=width)
+                cell = _abridged(column.cell(take), width)
+                canvas.write(x, y, cell, _ink(name, take), width=width)
             x += width + 1
         if not takes:
             draw_hint(canvas, ["No take matches", "Esc shows them all again."])
