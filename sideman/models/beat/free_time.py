@@ -1,18 +1,22 @@
 """Giving an idea that was played with no click a grid of its own."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from sideman.models.beat.strikes import is_accompanied, strength_odds, strikes_of
 from sideman.models.beat.tracking import Beat, find_beat
 from sideman.music.melody import top_line
 from sideman.music.meter import Meter, MeterMap
 from sideman.music.notes import Note
+from sideman.music.performance import Performance
 from sideman.music.piece import Piece
 from sideman.music.tempo import TempoMap
 
 _FEWEST_NOTES = 8
+_SHORTEST_S = 2
 
 
 def on_the_beat(
@@ -22,12 +26,14 @@ def on_the_beat(
     bpm: float | None = None,
     meter: Meter | None = None,
     free: bool | None = None,
+    pickup: float | None = None,
 ) -> Piece:
     """The piece on a grid that fits the playing of the given track.
 
     `free` says whether it was played with no click; None decides from the notes. Free playing
     keeps its seconds, after any rest needed to put a pickup in its place, and gets a tempo map
     near `bpm`. Playing that follows the file's grid keeps its beats, at `bpm` and in `meter`.
+    `pickup` is how many quarter notes the track's first note comes before a bar line.
     """
     line = top_line(piece.tracks[track_index].notes)
     if free is None:
@@ -35,12 +41,33 @@ def on_the_beat(
     if not free or len(line) < 2:
         if bpm is not None:
             piece = replace(piece, tempo=TempoMap.constant(bpm))
+        if pickup is not None:
+            bar_line = round(4 * line[0].start) / 4 + pickup
+            meters = _with_bar_line(meter or piece.meters.main(piece.end), bar_line)
+            return replace(piece, meters=meters)
         return piece if meter is None else replace(piece, meters=MeterMap.constant(meter))
-    # Each note takes a sixteenth at least, so this refuses too long a tune before the search.
-    MeterMap.constant(meter or Meter()).bars(len(line) / 4)
     onsets_s = piece.tempo.seconds_at([note.start for note in line])
-    velocities = np.array([note.velocity for note in line])
-    return _regridded(piece, onsets_s, find_beat(onsets_s, velocities, meter, bpm))
+    velocities, cues, first_s = np.array([note.velocity for note in line]), None, onsets_s[0]
+    if onsets_s[-1] > first_s + _SHORTEST_S and is_accompanied(piece.pitched_notes):
+        onsets_s, velocities, cues = strikes_of(played := Performance.of(piece))
+        # No note of the first chord may come before the file's start.
+        onsets_s[0] = played.onset_s[0]
+    # Each note takes a sixteenth at least, so this refuses too long a tune before the search.
+    MeterMap.constant(meter or Meter()).bars(len(onsets_s) / 4)
+    odds = None if cues is None else strength_odds(cues)
+    beat = find_beat(onsets_s, velocities, meter, bpm, odds)
+    if pickup is not None:
+        starts = beat.starts - beat.starts[np.abs(onsets_s - first_s).argmin()] - pickup
+        beat = beat._replace(starts=starts - starts[0] // beat.meter.length * beat.meter.length)
+    return _regridded(piece, onsets_s, beat)
+
+
+def _with_bar_line(meter: Meter, bar_line: float) -> MeterMap:
+    """A short first bar moves the bar lines, and leaves every note where it is."""
+    sixteenths = round(4 * bar_line) % max(1, round(4 * meter.length))
+    common = math.gcd(sixteenths, 4)
+    first = Meter(sixteenths // common, 16 // common)
+    return MeterMap.from_events([(0.0, first), (sixteenths / 4, meter)])
 
 
 def _is_free(line: Sequence[Note]) -> bool:

@@ -26,11 +26,12 @@ _JUDGED_NOTES = 120
 
 
 class Feel(NamedTuple):
-    """`gaps` [place, sixteenths - 1] are log-probabilities."""
+    """`gaps` [place, sixteenths - 1] are log-probabilities, of a tune or of both hands."""
 
     meter: Meter
     usual_bpm: float
     gaps: np.ndarray
+    two_handed: bool = False
 
 
 class Beat(NamedTuple):
@@ -62,17 +63,30 @@ def plain_feel(meter: Meter) -> Feel:
 def _feels() -> list[Feel]:
     with np.load(FEELS) as file:
         return [
-            Feel(Meter(int(numerator), int(denominator)), bpm, file[f"gaps{index}"])
-            for index, (numerator, denominator, bpm) in enumerate(file["index"])
+            Feel(Meter(int(numerator), int(denominator)), bpm, file[f"gaps{index}"], bool(hands))
+            for index, (numerator, denominator, bpm, hands) in enumerate(file["index"])
         ]
 
 
 def find_beat(
-    onsets_s: np.ndarray, velocities: np.ndarray, meter: Meter | None, bpm: float | None
+    onsets_s: np.ndarray,
+    velocities: np.ndarray,
+    meter: Meter | None,
+    bpm: float | None,
+    odds: np.ndarray | None = None,
 ) -> Beat:
-    """The likeliest reading of two notes or more, in `meter` and near `bpm` if those are given."""
-    accents = np.clip((velocities - np.median(velocities)) / 15, -1, 1)
-    feels = [feel for feel in _feels() if meter in (None, feel.meter)]
+    """The likeliest reading of two notes or more, in `meter` and near `bpm` if those are given.
+
+    Two-handed playing comes with `odds` [note, strength], which are log-likelihoods.
+    """
+    loudness = np.clip((velocities - np.median(velocities)) / 15, -1, 1)
+    loudness[0] = 0
+    accents = 0.25 * np.outer(loudness, range(-2, 3)) + (0 if odds is None else odds)
+    feels = [
+        feel
+        for feel in _feels()
+        if meter in (None, feel.meter) and feel.two_handed == (odds is not None)
+    ]
     tries = [
         (_follow(onsets_s[:_JUDGED_NOTES], accents[:_JUDGED_NOTES], feel, bpm), feel)
         for feel in feels or [plain_feel(meter or Meter())]
@@ -82,7 +96,7 @@ def find_beat(
 
 
 def _follow(onsets_s: np.ndarray, accents: np.ndarray, feel: Feel, bpm: float | None) -> Beat:
-    strength = strengths(feel.meter)[:, None] - 2
+    strength = strengths(feel.meter)[:, None]
     places = np.arange(len(strength))
     low, high = (0.8 * bpm, 1.25 * bpm) if bpm else (_SLOWEST_BPM, _FASTEST_BPM)
     log_bpm = np.arange(np.log(low), np.log(high), _TEMPO_STEP)
@@ -90,7 +104,7 @@ def _follow(onsets_s: np.ndarray, accents: np.ndarray, feel: Feel, bpm: float | 
     drifts = np.arange(-3, 4)[:, None]
     sources = np.clip(tempi + drifts, 0, len(tempi) - 1)
     tempo_odds = -0.5 * ((log_bpm - np.log(bpm or feel.usual_bpm)) / (0.08 if bpm else 0.25)) ** 2
-    scores = 0.4 * strength + (places == 0)[:, None] + tempo_odds
+    scores = 0.4 * (strength - 2) + (places == 0)[:, None] + accents[0][strength] + tempo_odds
     trail = []
     for gap_s, accent in zip(np.diff(onsets_s), accents[1:], strict=True):
         drifted = scores[:, sources] - _DRIFT_COST * np.abs(drifts) / np.sqrt(max(1, gap_s))
@@ -100,10 +114,10 @@ def _follow(onsets_s: np.ndarray, accents: np.ndarray, feel: Feel, bpm: float | 
         origin = (places[:, None, None] - steps) % len(places)
         rhythm = feel.gaps[origin, np.minimum(steps, LONGEST_GAP) - 1]
         options = drifted.max(1)[origin, tempi] + rhythm - 3.5 * np.log1p(error**2 / 6)
-        scores = options.max(1) + 0.25 * accent * strength + 0.25 * tempo_odds
+        scores = options.max(1) + accent[strength] + 0.25 * tempo_odds
         taken = steps[options.argmax(1), tempi].astype(np.int32)
         trail.append((taken, sources[drifted.argmax(1), tempi].astype(np.int8)))
-    scores += 0.4 * strength
+    scores += 0.4 * (strength - 2)
     place, tempo = divmod(int(scores.argmax()), len(tempi))
     gaps = []
     for taken, before in reversed(trail):
