@@ -18,6 +18,7 @@ _LENGTHS = np.arange(1, _LONGEST + 1)
 _LENGTH_ODDS = np.select([_LENGTHS % n == 0 for n in (8, 4, 2)], [2.1, 1.2, 0], -0.7)
 _LENGTH_ODDS[:3] -= 1.5
 _LABEL_WEIGHT = 0.35
+_SUNG = ("verse", "chorus")
 _REPEAT = 0.72
 _CERTAIN = 10
 # So few empty bars before a tune are a count-in, and no part of its first section.
@@ -106,7 +107,10 @@ def cut_sections(tune: Tune, logits: np.ndarray) -> tuple[Section, ...]:
             name = "intro" if not heard else "interlude" if sung[stop:].any() else "outro"
         else:
             name, heard = "chorus" if evidence[stop] > evidence[first] else "verse", True
-        if sections and sections[-1].name == name and name not in ("verse", "chorus"):
+        before = sections[-1].name if sections else None
+        # A single bar is the end of the last verse or chorus, and not one of its own.
+        tail = stop - first == 1 and before in _SUNG and name in _SUNG
+        if tail or (before == name and name not in _SUNG):
             sections[-1] = sections[-1]._replace(end=bars[stop - 1].end)
         else:
             sections.append(Section(bars[first].start, bars[stop - 1].end, name))

@@ -78,6 +78,11 @@ def test_a_count_in_is_no_part_of_the_verse(bars):
     assert [section.start / 4 for section in sections] == [0, bars, bars + 8]
 
 
+def test_a_held_last_note_is_no_section_of_its_own():
+    sections = harmonize(Melody(tune(VERSE, CHORUS, "--------"))).sections
+    assert [(s.start / 4, s.end / 4) for s in sections] == [(0, 8), (8, 17)]
+
+
 def test_a_lone_idea_is_a_verse():
     assert {s.name for s in harmonize(Melody(tune(CHORUS[:8]))).sections} == {"verse"}
 
