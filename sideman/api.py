@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from sideman.errors import SidemanError
-from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.keys import Key
 from sideman.music.meter import Meter
 from sideman.music.midi_reader import parse_midi
@@ -59,6 +58,7 @@ def harmonize(
     key: str | None = None,
     tempo: float | None = None,
     meter: str | None = None,
+    pickup: float | None = None,
     colour: float = 0.5,
     pace: float = 0.5,
     seed: int = 0,
@@ -68,13 +68,12 @@ def harmonize(
     from sideman.songs.drafting import Brief, song_of_melody
 
     _check(colour=colour, pace=pace)
-    if tempo is not None and not SLOWEST_BPM <= tempo <= FASTEST_BPM:
-        raise SidemanError(f"tempo must be from {SLOWEST_BPM} to {FASTEST_BPM}, not {tempo}")
     brief = Brief(
         track=None if track is None else str(track),
         key=Key.parse(key) if key else None,
         bpm=tempo,
         meter=Meter.parse(meter) if meter else None,
+        pickup=pickup,
         taste=Taste(colour, pace),
         seed=seed,
     )

@@ -15,6 +15,7 @@ from sideman.songs.edits import set_tempo, transpose
 from sideman.songs.export import groove_of
 from sideman.songs.history import History
 from sideman.songs.opening import kind_of, open_song, song_of_chart, song_of_lead_sheet
+from sideman.songs.replacing import made_from
 from sideman.songs.song import Song
 from sideman.suffixes import CHART_SUFFIXES
 
@@ -63,11 +64,11 @@ def run(args: argparse.Namespace) -> int:
 def _read(path: Path, meter: Meter | None) -> tuple[Song, int]:
     match kind_of(path):
         case "music":
-            return song_of_lead_sheet(read_piece(path), path.stem), 0
+            return made_from(song_of_lead_sheet(read_piece(path), path.stem), path), 0
         case "song":
             return open_song(path), 0
     chart = load_chart(path, meter)
-    return song_of_chart(chart, path.stem), chart.capo
+    return made_from(song_of_chart(chart, path.stem), path), chart.capo
 
 
 def _fields(found: Answer) -> dict[str, Any]:

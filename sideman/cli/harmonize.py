@@ -20,6 +20,7 @@ from sideman.songs.drafting import Brief, Draft, Follower, draft, style_of
 from sideman.songs.export import groove_of
 from sideman.songs.history import History
 from sideman.songs.opening import read_music
+from sideman.songs.replacing import made_from
 
 MOST_ALTERNATIVES = 32
 
@@ -39,6 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     melody.add_argument("--key", type=option(Key.parse), help="such as G, Bb or F#m")
     melody.add_argument("--tempo", type=outputs.bpm, metavar="BPM", help="as it was played")
     melody.add_argument("--meter", "--metre", type=option(Meter.parse), help="such as 3/4")
+    melody.add_argument(
+        "--pickup",
+        type=float,
+        metavar="BEATS",
+        help="quarter notes from the first note to the first bar line; 0 if it is on beat 1",
+    )
     melody.add_argument(
         "--free",
         action=argparse.BooleanOptionalAction,
@@ -60,22 +67,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_output_options(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, title: str = "", alias: Path | None = None) -> int:
+    """A take has a `title` of its own, and its outputs are named as if it lay at `alias`."""
     out = outputs.Outputs(args, args.files, by_default=not args.json, also=[args.chords])
     brief, follow = _brief(args), _follower(args)
 
     def answer(path: Path) -> Answer:
         with progress_bar(path, args) as progress:
             piece = read_music(path, args.source, progress)
-        first = draft(piece, path.stem, brief, follow)
+        first = draft(piece, title or path.stem, brief, follow)
         if not out.wanted:
             return Answer(piece, first, [])
-        style = style_of(piece)
+        style, sources = style_of(piece), made_from(first.song, path, args.chords).sources
         song, *others = (
-            outputs.with_settings(replace(song, style=style), args)
+            outputs.with_settings(replace(song, style=style, sources=sources), args)
             for song in (first.song, *first.alternatives)
         )
-        written = out.write(path, History(song), others)
+        written = out.write(alias or path, History(song), others)
         if args.json:
             out.finish(song, written)
         return Answer(piece, first._replace(song=song), written)
@@ -102,6 +110,7 @@ def _brief(args: argparse.Namespace) -> Brief:
         key=args.key,
         bpm=args.tempo,
         meter=args.meter,
+        pickup=args.pickup,
         # Finding the beat of a whole performance looks ahead, which a live band can't.
         free=bool(args.free) if args.live else args.free,
         taste=Taste(**taste),
@@ -149,11 +158,11 @@ def _show(found: Answer, args: argparse.Namespace) -> None:
             "--chords keeps chords that you type"
         )
     if found.piece.recorded:
-        outputs.say("If the notes or the beat are misheard, try --source, --tempo or --meter")
+        outputs.say("If it is misheard, try --source, --meter, --tempo or --pickup")
     elif in_file and args.free is None:
         outputs.say(
             "It was played with no click, so its beat was found. If that is misheard, "
-            "try --meter or --tempo; --no-free keeps the file's"
+            "try --meter, --tempo or --pickup; --no-free keeps the file's"
         )
     if found.piece.chords and not args.keep_chords:
         outputs.say("The file has chord symbols of its own; --keep-chords keeps them")

@@ -14,6 +14,7 @@ from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.songs.display import describe_chord
 from sideman.songs.export import Rendering, export_bytes, format_of, groove_of, part_bytes, perform
 from sideman.songs.history import History
+from sideman.songs.replacing import in_place_of, refuse_to_replace_source
 from sideman.songs.song import Song
 from sideman.storage import unused, write_atomically
 from sideman.text import printable
@@ -127,6 +128,7 @@ class Outputs:
     ) -> None:
         """`by_default`: with no -o, write MIDI beside the input. `also`: other files being read."""
         self._args = args
+        self._undoable: set[Path] = set()
         self._rendering = Rendering(args.programs, args.numerals, args.soundfont)
         self._places = Destinations(
             args.output or [],
@@ -148,7 +150,11 @@ class Outputs:
         files = {}
         for path in paths:
             kind = format_of(path)
-            files[path] = export_bytes(history, kind, self._rendering)
+            refuse_to_replace_source(path, history, source)
+            kept, undoable = in_place_of(path, history) if kind == "song" else (history, False)
+            if undoable:
+                self._undoable.add(path)
+            files[path] = export_bytes(kept, kind, self._rendering)
             names = [path.with_stem(f"{path.stem}-alt{n}") for n in range(1, len(others) + 1)]
             for name, song in zip(unused(*names), others, strict=True):
                 files[name] = export_bytes(History(song), kind, self._rendering)
@@ -164,7 +170,8 @@ class Outputs:
     def finish(self, song: Song, written: Iterable[Path]) -> None:
         """Say what was written, and play the song if that was asked for."""
         for path in written if not self._args.json else ():
-            say(f"Wrote {path}")
+            way_back = f"; `sideman song {path} undo` brings back the song that was there"
+            say(f"Wrote {path}{way_back * (path in self._undoable)}")
         if self._args.play:
             from sideman.audio.playback import play
 

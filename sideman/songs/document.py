@@ -20,7 +20,7 @@ from sideman.songs.song import Song
 from sideman.storage import MEGABYTE, read_limited, write_atomically
 
 SUFFIX = ".sideman"
-# Version 2 may have pitch bend and pressure among the controls.
+# Version 2 may have pitch bend and pressure among the controls, and has `free` and `sources`.
 FORMAT, VERSION = "sideman song", 2
 MAX_SONG_MB = 64
 _FURTHEST = 1e7
@@ -32,6 +32,19 @@ Fields = dict[str, Any]
 
 def save(history: History, path: Path) -> None:
     write_atomically(path, document_bytes(history))
+
+
+def holds_song(path: Path) -> bool:
+    """By its first bytes. It may still be damaged."""
+    return f'"{FORMAT}"'.encode() in first_bytes(path)
+
+
+def first_bytes(path: Path) -> bytes:
+    """None of a pipe's, which could not be read again."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(64)
 
 
 def load(path: Path) -> History:
@@ -137,6 +150,8 @@ def _song(saved: Fields, known: dict[int, Any] | None = None) -> Song:
         intensity=_number(saved["intensity"], 0, 1),
         drums=bool(_whole(saved["drums"], 0, 1)),
         seed=_whole(saved["seed"], -(2**53)),
+        free=bool(_whole(saved.get("free", 0), 0, 1)),
+        sources=tuple(map(_text, saved.get("sources", ()))),
     )
     _check_layout(song)
     return song

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sideman.errors import SidemanError
 from sideman.models.beat import on_the_beat
 from sideman.models.chords.harmony import Harmony, Taste, harmonize
-from sideman.music.charts.chart import Chart
+from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM, Chart
 from sideman.music.chords import ChordSpan, is_label, merged
 from sideman.music.keys import Key
 from sideman.music.melody import Melody, choose_track, melody_of
@@ -20,12 +20,14 @@ from sideman.songs.spans import on_bar_lines, shifted, with_silence, within
 
 # The live engine, which lies above this package: a melody and its key, if known, to both.
 Follower = Callable[[Melody, Key | None], tuple[Key, tuple[ChordSpan, ...]]]
+_LONGEST_PICKUP = 100
 
 
 @dataclass(frozen=True)
 class Brief:
     """What the songwriter asks for. None leaves a choice to us.
 
+    `pickup` is the quarter notes from the first note to the first bar line.
     `chart` gives, for the melody's metre, chords to keep; `keep_chords` keeps the piece's own.
     """
 
@@ -33,12 +35,22 @@ class Brief:
     key: Key | None = None
     bpm: float | None = None
     meter: Meter | None = None
+    pickup: float | None = None
     free: bool | None = None
     taste: Taste = field(default_factory=Taste)
     seed: int = 0
     alternatives: int = 0
     chart: Callable[[Meter], Chart] | None = None
     keep_chords: bool = False
+
+    def __post_init__(self) -> None:
+        if self.bpm is not None and not SLOWEST_BPM <= self.bpm <= FASTEST_BPM:
+            raise SidemanError(f"tempo must be from {SLOWEST_BPM} to {FASTEST_BPM}, not {self.bpm}")
+        if self.pickup is not None and 4 * self.pickup not in range(4 * _LONGEST_PICKUP):
+            raise SidemanError(
+                f"a pickup counts quarter notes in steps of 0.25, such as 0, 1 or 1.5, "
+                f"not {self.pickup:g}"
+            )
 
 
 class Draft(NamedTuple):
@@ -57,8 +69,11 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
     """Harmonise the piece's melody; with `follow`, as the live band would have."""
     track = choose_track(piece, brief.track)
     free = True if brief.free is None and piece.recorded else brief.free
-    gridded = on_the_beat(piece, track, bpm=brief.bpm, meter=brief.meter, free=free)
-    played = gridded.tracks[track]
+    gridded = on_the_beat(
+        piece, track, bpm=brief.bpm, meter=brief.meter, free=free, pickup=brief.pickup
+    )
+    played, in_file = gridded.tracks[track], _way_back(piece, gridded, track)
+    _check_pickup(brief.pickup, gridded.meters.main(gridded.end))
     melody = melody_of(gridded, played)
     melody = replace(melody, sections=on_bar_lines(melody.sections, melody.bars))
     key, fixed = brief.key, merged(gridded.chords) if brief.keep_chords else ()
@@ -102,9 +117,10 @@ def draft(piece: Piece, title: str, brief: Brief, follow: Follower | None = None
         colour=brief.taste.colour,
         pace=brief.taste.pace,
         seed=brief.seed,
+        free=in_file is not None,
     )
     others = tuple(replace(song, chords=merged(chords)) for chords in harmony.alternatives)
-    return Draft(song, others, track, _way_back(piece, gridded, track))
+    return Draft(song, others, track, in_file)
 
 
 def song_of_melody(piece: Piece, title: str, brief: Brief | None = None) -> Song:
@@ -117,6 +133,13 @@ def style_of(piece: Piece) -> str | None:
     from sideman.models.style import keyboard_part, tag
 
     return tag(keyboard_part(piece)).known
+
+
+def _check_pickup(pickup: float | None, meter: Meter) -> None:
+    if pickup is not None and pickup >= meter.length:
+        raise SidemanError(
+            f"a pickup in {meter} is shorter than the bar's {meter.length:g} quarter notes"
+        )
 
 
 def _way_back(piece: Piece, gridded: Piece, track: int) -> Callable[[float], float] | None:

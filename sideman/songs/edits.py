@@ -8,7 +8,7 @@ from itertools import pairwise
 from sideman.errors import SidemanError
 from sideman.music.charts.chart import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.chords import Chord, ChordSpan, merged, overlaid
-from sideman.music.keys import Key
+from sideman.music.keys import Key, in_ascii
 from sideman.music.symbols import parse_symbol
 from sideman.music.tempo import TempoMap
 from sideman.songs.repeats import echoed, twins
@@ -64,8 +64,18 @@ def transpose(song: Song, semitones: int) -> Song:
 
 def transpose_to(song: Song, text: str) -> Song:
     """By semitones, such as `+2` or `-3`, or to a key, such as `Eb`."""
-    by_number = re.fullmatch("[-+]?[0-9]{1,3}", text)
-    return transpose(song, int(text) if by_number else interval_to(song, Key.parse(text)))
+    if re.fullmatch("[-+]?[0-9]{1,3}", text):
+        return transpose(song, int(text))
+    key = Key.parse(text)
+    only_a_tonic = re.fullmatch(".[#♯b♭]?", text.strip())
+    if key.minor != song.key.minor and not only_a_tonic:
+        tonic = in_ascii(key.spell(key.tonic))
+        raise SidemanError(
+            f"transposing keeps the mode: {tonic} gives {key._replace(minor=song.key.minor)}. "
+            f"To hear the same notes in {key}, use M in the studio or "
+            f"`sideman harmonize MELODY --key {tonic}{'m' * key.minor}`"
+        )
+    return transpose(song, interval_to(song, key))
 
 
 def interval_to(song: Song, key: Key) -> int:

@@ -77,16 +77,21 @@ def _moved(
 
 
 def _moved_track(song: Song, moves: list[tuple[Section, float]]) -> Track:
-    played, opening = song.played, moves[0][0]
-    # A section that comes to open the song has no room for its pickup, which stays behind.
-    cuts = [
-        section.start - _EARLY if section == opening else _pickup(song, section.start)
-        for section in song.sections
-    ]
+    played = song.played
+    pickups = {section.start: _pickup(song, section.start) for section in song.sections}
+    # At the start of the song there may be no room for a pickup. It then stays behind.
+    cuts = {
+        start: pickups[start] if pickups[start] + by >= -_EARLY else start - _EARLY
+        for (start, _, _), by in moves
+    }
     last_event = max(map(_start, (*played.notes[-1:], *played.controls[-1:])), default=0.0)
-    cuts.append(max(song.end, last_event + _EARLY))
-    owned = dict(zip(song.sections, pairwise(cuts), strict=True))
-    cuttings = [Cutting(*owned[section], by) for section, by in moves]
+    pickups[song.end] = cuts[song.end] = max(song.end, last_event + _EARLY)
+    arriving = [cuts[start] < start - _EARLY for (start, _, _), _ in moves[1:]]
+    cuttings = [
+        # One that stayed behind gives way to one that arrives.
+        Cutting(cuts[start], pickups[end] if crowded else cuts[end], by)
+        for ((start, end, _), by), crowded in zip(moves, [*arriving, False], strict=True)
+    ]
     notes = [
         Note(max(0.0, start + by), max(_EARLY, end + by), pitch, velocity)
         for first, last, by in cuttings
@@ -109,10 +114,13 @@ def _between(notes: Sequence[Note], start: float, end: float) -> slice:
 def _pickup(song: Song, start: float) -> float:
     """Where the phrase that leads into the bar line at `start` begins."""
     line = song.melody.notes
+    earliest = song.bars[song.bar_at(start) - 1].start
+    if line and _EARLY < start - line[0].start < song.meter.length - _EARLY:
+        return max(line[0].start - _EARLY, earliest)
     near = _between(line, start - _PICKUP, start - _EARLY)
     for before, note in pairwise(line[max(0, near.start - 1) : near.stop]):
         if note.start - before.end >= _BREATH or note.start - before.start >= _PICKUP:
-            return max(note.start - _EARLY, song.bars[song.bar_at(start) - 1].start)
+            return max(note.start - _EARLY, earliest)
     return start - _EARLY
 
 

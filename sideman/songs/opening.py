@@ -5,6 +5,7 @@ The models are imported only for the files that need them.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -22,6 +23,7 @@ from sideman.music.tempo import TempoMap
 from sideman.songs import document
 from sideman.songs.history import History
 from sideman.songs.repeats import first_of_each
+from sideman.songs.replacing import made_from
 from sideman.songs.song import Song
 from sideman.songs.spans import on_bar_lines, shifted, with_silence, within
 from sideman.suffixes import SCORE_SUFFIXES
@@ -36,14 +38,10 @@ _MUSIC_OPENINGS = (b"MThd", b"RIFF", b"PK\x03\x04", b"<?xml")
 
 def kind_of(path: Path) -> Kind:
     """By the file's first bytes, else by its name, so that a broken file gets the right error."""
-    opening = b""
-    if path.is_file():
-        with path.open("rb") as file:
-            opening = file.read(64)
-    if f'"{document.FORMAT}"'.encode() in opening or path.suffix.lower() == document.SUFFIX:
+    if document.holds_song(path) or path.suffix.lower() == document.SUFFIX:
         return "song"
     if (
-        opening.startswith(_MUSIC_OPENINGS)
+        document.first_bytes(path).startswith(_MUSIC_OPENINGS)
         or path.suffix.lower() in SCORE_SUFFIXES
         or is_audio(path)
     ):
@@ -53,11 +51,29 @@ def kind_of(path: Path) -> Kind:
 
 def read_music(path: Path, source: Source | None = None, progress: Progress | None = None) -> Piece:
     """A MIDI or MusicXML file, or the notes heard in a recording."""
-    if not is_audio(path):
-        return read_piece(path)
-    from sideman.models.transcription import transcribe
+    if is_audio(path):
+        from sideman.models.transcription import transcribe
 
-    return transcribe(path, source, progress).piece()
+        return transcribe(path, source, progress).piece()
+    if document.holds_song(path):
+        raise SidemanError(
+            "this is a song file; `sideman song FILE regenerate` gives it other chords"
+        )
+    try:
+        return read_piece(path)
+    except SidemanError as error:
+        if not _holds_chart(path):
+            raise
+        raise SidemanError(
+            "this is a chord chart; `sideman chart FILE` plays it, "
+            "and `sideman harmonize MELODY --chords FILE` puts it under a tune"
+        ) from error
+
+
+def _holds_chart(path: Path) -> bool:
+    with suppress(SidemanError):
+        return kind_of(path) == "chart" and path.is_file() and bool(load_chart(path))
+    return False
 
 
 def open_history(path: Path, progress: Progress | None = None) -> History:
@@ -66,13 +82,14 @@ def open_history(path: Path, progress: Progress | None = None) -> History:
     if kind == "song":
         return document.load(path)
     if kind == "chart":
-        return History(song_of_chart(load_chart(path), path.stem))
-    piece = read_music(path, progress=progress)
-    if piece.chords and not piece.pitched_notes:
-        return History(song_of_lead_sheet(piece, path.stem))
-    from sideman.songs.drafting import Brief, song_of_melody
+        song = song_of_chart(load_chart(path), path.stem)
+    elif (piece := read_music(path, progress=progress)).chords and not piece.pitched_notes:
+        song = song_of_lead_sheet(piece, path.stem)
+    else:
+        from sideman.songs.drafting import Brief, song_of_melody
 
-    return History(song_of_melody(piece, path.stem, Brief(keep_chords=bool(piece.chords))))
+        song = song_of_melody(piece, path.stem, Brief(keep_chords=bool(piece.chords)))
+    return History(made_from(song, path))
 
 
 def open_song(path: Path) -> Song:

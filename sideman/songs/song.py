@@ -25,6 +25,8 @@ class Song:
     `repeats` has, for each section, the index of the first section that shares its chords.
     `keys` are (start, key) pairs, the first at 0. `locks` are indexes into `bars`.
     `markers` are the user's own, other than those that name sections.
+    `free` is whether it was played with no click, so that its beat had to be found.
+    `sources` are the SHA-256 digests of the files that it was made from.
     """
 
     title: str
@@ -45,6 +47,8 @@ class Song:
     intensity: float = 0.5
     drums: bool = True
     seed: int = 0
+    free: bool = False
+    sources: tuple[str, ...] = ()
 
     @cached_property
     def melody(self) -> Melody:

@@ -121,3 +121,9 @@ class Ask(Dialog):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.answer(partial(self._accept, event.value.strip()))
+
+
+def typed_number(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal():
+        raise SidemanError("type a number")
+    return float(text)

@@ -95,6 +95,64 @@ def test_no_output_overwrites_an_input(run, tmp_path):
     assert [path.read_bytes() for path in sorted(tmp_path.iterdir())] == before
 
 
+@pytest.mark.parametrize(
+    "line", ["harmonize idea.mid --colour 0.8", "chart blues.txt", "song blues.txt"]
+)
+def test_a_song_that_is_written_over_comes_back_with_undo(run, tmp_path, line):
+    (tmp_path / "blues.txt").write_text("E7 A7")
+    run("song idea.mid type 4 Cadd9")
+    (before,) = answers(run, "song idea.sideman lock 4")
+    assert "`sideman song idea.sideman undo` brings" in run(f"{line} -o idea.sideman")[2]
+    assert answers(run, "song idea.sideman")[0]["chords"] != before["chords"]
+    assert answers(run, "song idea.sideman undo")[0] | {"redo": []} == before
+
+
+def test_a_song_that_cannot_be_read_is_not_written_over(run, tmp_path):
+    (tmp_path / "new.sideman").write_text(newer := '{"format": "sideman song", "version": 99}')
+    assert "newer sideman" in run("harmonize idea.mid -o new.sideman")[2]
+    assert (tmp_path / "new.sideman").read_text() == newer
+
+
+def test_no_export_replaces_what_the_song_was_made_from(run, tmp_path):
+    (tmp_path / "words.txt").write_text("G  D\nthe only copy of the words")
+    run("harmonize idea.mid --chords words.txt -o song.sideman")
+    run("song words.txt")
+    (tmp_path / "idea.mid").rename(tmp_path / "moved.mid")
+    before = [path.read_bytes() for path in sorted(tmp_path.iterdir())]
+    for song, output in (("song", "moved.mid"), ("song", "words.txt"), ("words", "words.txt")):
+        assert f"made from {output}" in run(f"song {song}.sideman -o {output}")[2]
+    assert [path.read_bytes() for path in sorted(tmp_path.iterdir())] == before
+    for _ in range(2):
+        assert run("song song.sideman transpose 1 -o song.mid -o idea.mid -o song.xml")[0] == 0
+
+
+def test_no_export_replaces_the_songs_melody_after_it_was_saved_again(run, tmp_path):
+    run("song idea.mid")
+    (tmp_path / "idea.mid").write_bytes(again := midi_bytes(Piece(example_piece().tracks)))
+    assert "own melody" in run("song idea.sideman -o idea.mid")[2]
+    assert (tmp_path / "idea.mid").read_bytes() == again
+
+
+def test_harmonize_names_the_command_for_a_chart_or_a_song(run, tmp_path):
+    (tmp_path / "blues.txt").write_text("E7 A7")
+    (tmp_path / "words.txt").write_text("la la la")
+    run("song idea.mid")
+    chart, song, words = answers(run, "harmonize blues.txt idea.sideman words.txt")
+    assert "`sideman chart FILE`" in chart["error"]
+    assert "`sideman song FILE" in song["error"]
+    assert "not a MIDI" in words["error"]
+
+
+def test_a_pickup_moves_the_bar_lines_and_no_note(run, tmp_path):
+    (answer,) = answers(run, "harmonize idea.mid --pickup 1.5 -o band.mid")
+    band = read_piece(tmp_path / "band.mid")
+    assert not answer["free"]
+    assert (band.tracks[0].notes[0].start, band.meters.bars(8)[1][:2]) == (0.5, (2, 6))
+    for pickup in ("4", "-1", "0.3", "nan", "inf", "1e300"):
+        status, _, said = run(f"harmonize idea.mid --free --meter 4/4 --pickup {pickup}")
+        assert (status, "a pickup" in said) == (1, True)
+
+
 def test_many_inputs_go_to_a_folder_or_a_pattern(run, tmp_path):
     for name in ("one", "two"):
         (tmp_path / f"{name}.txt").write_text("D G")

@@ -10,6 +10,7 @@ from sideman.music.charts.reader import read_chart
 from sideman.music.chords import QUALITIES, Chord
 from sideman.music.keys import Key
 from sideman.music.meter import Meter
+from sideman.music.notes import Note, Track
 from sideman.music.symbols import parse_symbol, symbol
 from sideman.music.tempo import TempoMap
 from sideman.songs import document, edits, form
@@ -119,6 +120,39 @@ def test_a_moved_section_takes_its_tune_pickup_chords_tempo_and_locks(song):
 
     assert tune(moved, 62.5, 96) == tune(song, 94.5, 128)
     assert len(moved.played.notes) == len(song.played.notes)
+
+
+def with_pickups(song, *pickups):
+    """Each section is one long note, after so many quarter notes. All have its index as pitch."""
+    notes = [
+        Note(at, at + 1, index, 80)
+        for index, ((start, _, _), count) in enumerate(zip(song.sections, pickups, strict=True))
+        for at in range(int(start) - count, int(start) + 1)
+    ]
+    return replace(song, played=Track("", tuple(notes)))
+
+
+@pytest.mark.parametrize("first", [1, 3])
+def test_the_pickup_that_opens_the_song_goes_with_its_section(song, first):
+    song = with_pickups(form.begin_section(song, 1, "verse"), -1, first, 1, 0, 0)
+    heard = [(note.start, note.pitch) for note in move_section(song, 1, 2).played.notes]
+    assert heard[:-2] == [(3, 2), (4, 2), *((at, 1) for at in range(36 - first, 37))]
+
+
+def test_a_pickup_with_no_room_stays_behind_unless_another_comes_to_its_place(song):
+    assert Note(63, 64, 1, 80) in move_section(with_pickups(song, 0, 1, 0, 0), 1, 0).played.notes
+    crowded = move_section(with_pickups(song, 0, 1, 1, 0), 1, 0)
+    assert [note.pitch for note in crowded.played.notes if note.start == 63] == [2]
+
+
+def test_transposing_keeps_the_mode_and_says_so_when_another_is_asked_for(song):
+    minor = replace(song, keys=((0.0, Key.parse("Em")),))
+    for text in ("Bb", "bb", "Bbm", "Bb minor"):
+        assert edits.transpose_to(minor, text).key == Key.parse("Bbm")
+    with pytest.raises(SidemanError, match=r"keeps the mode: A gives A major.*--key Am"):
+        edits.transpose_to(song, "Am")
+    with pytest.raises(SidemanError, match="keeps the mode: Bb gives B♭ minor"):
+        edits.transpose_to(minor, "Bb major")
 
 
 @pytest.mark.parametrize("bpm", [0, -90, 601, float("nan")])

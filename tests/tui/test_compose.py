@@ -6,10 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+from textual.events import Paste
 
 from scripts.tui import material
 from sideman.errors import SidemanError
 from sideman.music.midi_writer import midi_bytes
+from sideman.music.notes import Note, Track
+from sideman.music.piece import Piece
 from sideman.songs import document
 from sideman.songs.autosave import songs_folder
 from sideman.tui.browser import typed_path
@@ -222,3 +225,51 @@ async def test_a_remembered_song_that_is_out_of_reach_gives_way_to_the_example()
     Memory(welcomed=True, song="x" * 5000).save()
     async with studio() as writer:
         await writer.sees("Porch Light")
+
+
+async def test_saving_as_another_song_keeps_that_one_as_a_step_to_undo():
+    other = replace(material.song(1), title="Other")
+    saved_song("other.sideman", other)
+    async with studio(saved_song()) as writer:
+        await writer.sees("bar 1 of 32")
+        await writer.press("S")
+        await writer.answers("other")
+        await writer.press("down", "enter")
+        await writer.is_told("u brings back the song that other.sideman held")
+        await writer.hears("a")
+        await writer.press("u", "u")
+    assert document.load(Path("other.sideman")).song == other
+
+
+async def test_free_playing_can_be_heard_again_and_never_exported_over():
+    notes = material.verse().tracks[0].notes
+    loose = tuple(Note(1.37 * a + 0.4, 1.37 * b + 0.4, *rest) for a, b, *rest in notes)
+    Path("free.mid").write_bytes(midi_bytes(Piece((Track("", loose),))))
+    async with studio("free.mid") as writer:
+        await writer.is_told("If its beat or key is misheard, press M")
+        before = writer.song
+        await writer.press("M", "enter")
+        await writer.answers("waltz")
+        await writer.sees("is not a metre")
+        await writer.answers("5/4")
+        await writer.sees("free · 5/4")
+        await writer.press("u")
+        assert writer.song == before
+    async with studio("free.sideman") as writer:
+        await writer.sees("bar 1 of")
+        await writer.press("e", "enter")
+        await writer.answers("free.mid")
+        await writer.sees("The song was made from free.mid")
+
+
+async def test_a_pasted_chart_is_a_new_song_and_a_dropped_file_is_opened():
+    saved_song("my other.sideman", replace(material.song(1), title="Other"))
+    async with studio(saved_song()) as writer:
+        await writer.sees("bar 1 of 32")
+        for text, cause in (("la la la", "Can't open what was pasted"), ("x.mid", "no such file")):
+            writer.app.post_message(Paste(text))
+            await writer.is_told(cause)
+        writer.app.post_message(Paste("[Verse]\rC      G/B\rsome words\r" + "Am F\r" * 60))
+        await writer.sees("Pasted chart", "G/B", "saved in pasted.sideman")
+        writer.app.post_message(Paste("'my other.sideman' "))
+        await writer.sees("Other", "bar 1 of 16")

@@ -8,6 +8,7 @@ from textual.message import Message
 from sideman.errors import SidemanError
 from sideman.songs.autosave import SongFile
 from sideman.songs.history import History
+from sideman.songs.replacing import in_place_of
 from sideman.songs.song import Song
 from sideman.takes.take import Take
 from sideman.tui.compose.desk import Desk, Opened, Saved, Unopened
@@ -82,6 +83,10 @@ class Bench(View):
         self._opening()
         self.desk.open_take(take)
 
+    def open_chart(self, text: str) -> None:
+        self._opening()
+        self.desk.open_chart(text)
+
     def action_example(self) -> None:
         self._opening()
         self.desk.open_example()
@@ -120,8 +125,11 @@ class Bench(View):
         return True
 
     def save_as(self, path: Path) -> None:
-        self._held, self._saved_at = (self.history, SongFile(path, ours=True)), None
-        self.keep(self.history)
+        history, undoable = in_place_of(path, self.history)
+        if undoable:
+            self.say(f"u brings back the song that {path.name} held.")
+        self._held, self._saved_at = (history, SongFile(path, ours=True)), None
+        self.keep(history)
 
     def action_send(self) -> None:
         self._link.running()
@@ -153,6 +161,8 @@ class Bench(View):
             self.post_message(SongKept(opened.source))
         if opened.save_now:
             self.keep(opened.history)
+        if self.song.free and not self._saved_at:
+            self.say("It was played with no click. If its beat or key is misheard, press M.")
         self.begin_song()
 
     def on_unopened(self, unopened: Unopened) -> None:

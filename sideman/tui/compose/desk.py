@@ -8,13 +8,15 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from sideman.errors import SidemanError, describe
+from sideman.music.charts.reader import MAX_CHART_MB, read_chart
 from sideman.songs import document
 from sideman.songs.autosave import SongFile, songs_folder
 from sideman.songs.example import example_song
 from sideman.songs.export import Rendering, export_bytes, format_of
 from sideman.songs.history import History
-from sideman.songs.opening import kind_of, open_history
-from sideman.storage import write_atomically
+from sideman.songs.opening import kind_of, open_history, song_of_chart
+from sideman.songs.replacing import in_place_of
+from sideman.storage import MEGABYTE, write_atomically
 from sideman.takes.library import Library
 from sideman.takes.take import Take
 from sideman.tui.lane import Lane, Progress, Said
@@ -23,7 +25,7 @@ from sideman.tui.text import short_path
 
 @dataclass
 class Opened(Message):
-    """`source` is the user's file. A song from a take has none, and is worth saving at once."""
+    """`source` is the user's file. A take or a paste has none, and is worth saving at once."""
 
     history: History
     file: SongFile
@@ -65,15 +67,26 @@ class Desk:
         """By default, the last one."""
 
         def opened(_: Progress) -> Opened:
-            from sideman.songs.drafting import song_of_melody
+            from sideman.songs.drafting import Brief, song_of_melody
+            from sideman.takes.practice import title_and_meter
 
             library = Library()
             idea = take or library.find("last")[0]
-            piece = library.piece(idea)
-            song = song_of_melody(piece, idea.name or f"Idea of {idea.when:%d %b %H:%M}")
-            return Opened(History(song), _new(f"idea-{idea.short_id}"), save_now=True)
+            title, meter = title_and_meter(library, idea)
+            song = song_of_melody(library.piece(idea), title, Brief(meter=meter))
+            stem = idea.file_stem if idea.name else f"idea-{idea.short_id}"
+            return Opened(History(song), _new(stem), save_now=True)
 
         self._open("the take", opened)
+
+    def open_chart(self, text: str) -> None:
+        def opened(_: Progress) -> Opened:
+            if len(text) > MAX_CHART_MB * MEGABYTE:
+                raise SidemanError(f"it is over the limit of {MAX_CHART_MB} MB for a chart")
+            song = song_of_chart(read_chart(text), "Pasted chart")
+            return Opened(History(song), _new("pasted"), save_now=True)
+
+        self._open("what was pasted", opened)
 
     def _open(self, name: str, opened: Callable[[Progress], Opened]) -> None:
         def job(progress: Progress) -> Message:
@@ -108,8 +121,11 @@ class Desk:
 
     def export(self, history: History, path: Path) -> None:
         def job() -> Said:
-            write_atomically(path, export_bytes(history, format_of(path), Rendering()))
-            return Said(f"Wrote {short_path(path)}")
+            kind = format_of(path)
+            kept, undoable = in_place_of(path, history) if kind == "song" else (history, False)
+            write_atomically(path, export_bytes(kept, kind, Rendering()))
+            way_back = "; there, u brings back the song that it held" * undoable
+            return Said(f"Wrote {short_path(path)}{way_back}")
 
         self._lane.run(job)
 

@@ -26,6 +26,7 @@ KEYS = [
     key("p", "ask('pace')", "Change the pace: how often the chords change"),
     key("K", "ask('key')", "Transpose"),
     key("T", "ask('tempo')", "Set the song's tempo"),
+    key("M", "ask('misheard')", "Correct a misheard metre, tempo, pickup or key"),
     key("plus,equals_sign", "intensity(0.1)", "Raise the band's intensity", shown_as="+"),
     key("minus", "intensity(-0.1)", "Lower the band's intensity", shown_as="-"),
     key("d", "drums", "Drums on or off"),

@@ -5,6 +5,7 @@ An answer changes `view.song` as it is by then: the model may have rewritten it 
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,12 +16,14 @@ from sideman.presets.grooves import AUTO, load_grooves
 from sideman.songs import document, edits, form, moving
 from sideman.songs.display import describe_chord
 from sideman.songs.export import format_of, groove_of
+from sideman.songs.replacing import refuse_to_replace_source
 from sideman.songs.song import Song
 from sideman.songs.spans import within
 from sideman.storage import unused
 from sideman.tui.browser import SONG_FILES, Browser, typed_path, unless_it_exists
+from sideman.tui.compose.misheard import misheard
 from sideman.tui.compose.panels import COLOURS, PACES, nearest
-from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick
+from sideman.tui.dialogs import Ask, Choice, Dialog, Outcome, Pick, typed_number
 from sideman.tui.text import gauge, here, short_path
 
 if TYPE_CHECKING:
@@ -96,12 +99,11 @@ def _key(view: "ComposeView") -> Dialog:
 
 def _tempo(view: "ComposeView") -> Dialog:
     def accept(text: str) -> None:
-        if not text.replace(".", "", 1).isdecimal():
-            raise SidemanError("type a number, such as 96")
-        view.edit(f"tempo {text}", edits.set_tempo(view.song, float(text)))
+        view.edit(f"tempo {text}", edits.set_tempo(view.song, typed_number(text)))
         view.hear_change(phrase=True)
 
-    return Ask("Tempo", "Quarter notes a minute.", accept, f"{view.song.bpm:.0f}")
+    about = "Quarter notes a minute. If the beat was misheard, press Esc and M."
+    return Ask("Tempo", about, accept, f"{view.song.bpm:.0f}")
 
 
 def _title(view: "ComposeView") -> Dialog:
@@ -165,6 +167,16 @@ def earlier_work(view: "ComposeView", path: Path) -> Outcome:
     return Pick(path.name, choices, "There is already a song for this file.")
 
 
+def open_pasted(view: "ComposeView", text: str) -> Outcome:
+    """A chart, or the path of a file: a terminal pastes that when the file is dropped on it."""
+    with suppress(SidemanError, OSError):
+        path = typed_path(text.strip())
+        if (path.suffix.lower() in SONG_FILES and text.strip().isprintable()) or path.is_file():
+            return earlier_work(view, path)
+    view.open_chart(text)
+    return None
+
+
 def _file(view: "ComposeView") -> Dialog:
     about = "A melody (MIDI, MusicXML or a recording), a typed chart or a song."
     return Browser("Open", about, SONG_FILES, partial(earlier_work, view))
@@ -186,6 +198,7 @@ def _suggestion(view: "ComposeView", ending: str) -> str:
 def _export(view: "ComposeView") -> Dialog:
     def accept(text: str) -> Outcome:
         format_of(path := _writable(view, typed_path(text)))
+        refuse_to_replace_source(path, view.history, view.file.path)
         return unless_it_exists(path, partial(view.desk.export, view.history, path))
 
     def choice(ending: str, name: str, use: str) -> Choice:
@@ -212,6 +225,7 @@ QUESTIONS: dict[str, Callable[["ComposeView"], Dialog]] = {
     "pace": partial(_taste, "pace", PACES),
     "key": _key,
     "tempo": _tempo,
+    "misheard": misheard,
     "title": _title,
     "form": _form,
     "file": _file,

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
+from textual.events import Paste
 from textual.message import Message
 
 from sideman.errors import SidemanError
@@ -21,7 +23,7 @@ from sideman.tui.compose.cursor import Cursor, Scene
 from sideman.tui.compose.hearing import Hearing
 from sideman.tui.compose.melody import MelodyRoll
 from sideman.tui.compose.panels import Alternatives, Edits, Settings
-from sideman.tui.compose.questions import QUESTIONS
+from sideman.tui.compose.questions import QUESTIONS, open_pasted
 from sideman.tui.compose.trial import Ranked, Trial
 from sideman.tui.drawing import Hint
 from sideman.tui.lane import Lane
@@ -30,7 +32,7 @@ from sideman.tui.player import Ended, Moved, Player, Speaker
 from sideman.tui.text import dotted
 
 _WAYS_IN = (
-    "o opens a melody, a chart or a song, and E an example.",
+    "o opens a melody, a chart or a song, and E an example. You can also paste a chart.",
     "i takes what you just played, and R what you hum.",
 )
 
@@ -196,6 +198,10 @@ class ComposeView(Bench):
     def edit(self, label: str, song: Song) -> None:
         self._become(self.history.after(label, song))
 
+    def save_as(self, path: Path) -> None:
+        super().save_as(path)
+        self._place(self.cursor)
+
     def _become(self, history: History) -> None:
         before = self.song
         self.keep(history)
@@ -269,3 +275,7 @@ class ComposeView(Bench):
 
     def action_ask(self, question: str) -> None:
         self.app.push_screen(QUESTIONS[question](self))
+
+    def on_paste(self, paste: Paste) -> None:
+        if question := open_pasted(self, paste.text):
+            self.app.push_screen(question)
