@@ -79,6 +79,14 @@ class Accompanist:
         else:
             self.next_section = section if section != self.section else None
 
+    def forget_call(self) -> None:
+        """A chart's own sections hold again."""
+        self.next_section, self._called = None, False
+
+    def forget_section(self) -> None:
+        self.forget_call()
+        self.section = None
+
     def open_bar(self, bar: Bar, bpm: float, style: str | None) -> None:
         """Sections and grooves change only here."""
         last, changes = self._cue, self.next_section is not None

@@ -13,7 +13,6 @@ from sideman.bridge.chart import VoicedChart
 from sideman.bridge.pace import FASTEST_BPM, SLOWEST_BPM
 from sideman.bridge.processes import ask_once, serve
 from sideman.errors import SidemanError, describe
-from sideman.music.tempo import TempoMap
 from sideman.suffixes import MIDI_SUFFIXES
 
 if TYPE_CHECKING:
@@ -51,19 +50,20 @@ def read_if_short(path: Path) -> Reading | None:
             if piece.end > _SHORT_BEATS or piece.tempo.seconds_at(piece.end) > _SHORT_S:
                 return None
         if (song := open_song(path)).end <= _SHORT_BEATS:
-            return _reading(song, kind)
+            return _reading(song, path, kind)
     return None
 
 
-def _reading(song: "Song", kind: str) -> Reading:
+def _reading(song: "Song", path: Path, kind: str) -> Reading:
     from sideman.models.chords.voicing import voice
+    from sideman.music.charts.reader import load_chart
 
     voicings = voice(song.chords, song.melody.notes)
     chart = VoicedChart(
         voicings, song.end, song.meters, song.sections, song.key, song.title, song.style
     )
     settings: dict[str, Any] = {"mode": "chart"}
-    if song.played.notes or song.tempo != TempoMap():
+    if kind != "chart" or load_chart(path).tempo:
         settings["tempo"] = min(max(round(song.bpm, 2), SLOWEST_BPM), FASTEST_BPM)
     if kind == "song":
         mute = () if song.drums else ("drums",)
@@ -76,7 +76,7 @@ def _prepare() -> Callable[[Path], Reading | SidemanError]:
 
     def answer(path: Path) -> Reading | SidemanError:
         try:
-            return _reading(open_song(path), kind_of(path))
+            return _reading(open_song(path), path, kind_of(path))
         except (SidemanError, OSError) as error:
             return SidemanError(describe(error))
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from sideman.bridge import backends, midi
 from sideman.bridge.client import Client, NotRunning
 from sideman.bridge.settings import Settings, load_settings
+from sideman.bridge.waiting import awaited
 from sideman.errors import SidemanError, describe
 from sideman.storage import home
 
@@ -30,14 +31,16 @@ class Finding(NamedTuple):
 
 def examine(backend: str | None = None) -> Iterator[Finding]:
     settings, state = Settings(), None
+    notices: list[str] = []
     yield _attempt("Folder", _folder, "Free some space there, or set SIDEMAN_HOME to another.")
     try:
-        settings = load_settings()
+        settings = load_settings(say=notices.append)
         with suppress(NotRunning), Client() as client:
             state = client.status()
     except SidemanError as error:
         yield Finding("Band", "fault", str(error))
     else:
+        yield from (Finding("Band", "note", notice) for notice in notices)
         yield from _band(state)
     if state and state["backend"] != "none":
         backend = backend or state["backend"]
@@ -85,7 +88,9 @@ def _band(state: dict[str, Any] | None) -> Iterator[Finding]:
         yield Finding("Band", "ok", f"running in {state['mode']} mode, as process {state['pid']}")
     else:
         yield Finding("Band", "note", "running, but its models are not loaded yet")
-    if not state["activity"]["in"]:
+    if wait := awaited(state):
+        yield Finding("Band", "note", *wait)
+    if not state["activity"]["in"] and state["backend"] != "none":
         remedy = (
             "Play a few notes. If none arrive, choose your keyboard: `sideman control inputs NAME`."
         )
@@ -105,6 +110,9 @@ def _midi(backend: str, settings: Settings, state: dict[str, Any] | None) -> Ite
         if name != backend
     ]
     yield Finding("MIDI", "ok", f"using {backends.BACKENDS[backend]}{''.join(others)}")
+    if state and state["backend"] == "none":
+        remedy = "Restart it: Ctrl+R in the studio, or `sideman stop` and `sideman serve`."
+        yield Finding("Band", "fault", "it was started with no MIDI, so it has no ports", remedy)
     sources, destinations = (
         [port for port in ports if not backends.is_ours(port, backend)]
         for ports in backends.list_ports(backend)
@@ -164,7 +172,7 @@ def _clock(backend: str, sources: list[str], state: dict[str, Any] | None) -> It
             yield Finding("Clock", "note", text, "A smaller audio buffer in the DAW steadies it.")
         else:
             yield Finding("Clock", "ok", text)
-    if not (followed or ticking):
+    if not (followed or ticking or (state and state["daw_leads"])):
         yield Finding("Clock", "note", "no MIDI clock, so the band keeps its own time", _SEND_CLOCK)
 
 

@@ -57,9 +57,9 @@ class Client:
     def act(self, control: str) -> dict[str, Any]:
         return self.request("act", control=control)
 
-    def learn(self, control: str | None) -> dict[str, Any]:
+    def learn(self, control: str | None, *, while_connected: bool = False) -> dict[str, Any]:
         """Puts `control` on the next pedal, pad or knob that moves. None gives up waiting."""
-        return self.request("learn", control=control)
+        return self.request("learn", control=control, while_connected=while_connected)
 
     def load(self, path: Path | str) -> dict[str, Any]:
         """Has the band play a song document, typed chart, MIDI or MusicXML file in chart mode."""

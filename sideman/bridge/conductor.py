@@ -33,6 +33,9 @@ class Loop(NamedTuple):
     start: float
     end: float
 
+    def holds(self, position: float) -> bool:
+        return self.start <= position + SLIVER < self.end
+
 
 class Conductor:
     def __init__(self, settings: Settings, grooves: Mapping[str, Groove], emit: Emit) -> None:
@@ -47,10 +50,12 @@ class Conductor:
         self.loop: Loop | None = None
         self.hand_chord: Chord | None = None
         self._emit = emit
+        # It outlasts a stop, and so do its chords.
+        self._last_loop = Loop(0, 0)
         self._rolling = False
         self._announced: Chord | None = None
         self._bar: Bar | None = None
-        self._settled = self._pulse = self._reached = self._left_at = 0.0
+        self._settled = self._pulse = self._reached = self._entered_at = self._left_at = 0.0
         self._asks: list[float] = []
         self._halted_s, self._release_s = -math.inf, math.inf
 
@@ -69,6 +74,11 @@ class Conductor:
         written = self.chart.style if self.chart and self.settings.mode == "chart" else None
         return written or self.manner.style
 
+    @property
+    def chart_in_hand(self) -> VoicedChart | None:
+        known = self.known(self._settled)
+        return known[0] if known else None
+
     def bar_at(self, position: float) -> Bar:
         if self.chart and self.settings.mode == "chart":
             return self.chart.bar_at(position)
@@ -82,9 +92,16 @@ class Conductor:
         turn = loop.end - loop.start if loop and turning else 0
         if mode == "chart" and self.chart:
             return self.chart, turn
-        if mode == "melody" and loop and self.follower.loop_chart:
-            return self.follower.loop_chart, self.bar_at(loop.start).start + turn
+        in_loop = loop or (self._rolling and self._last_loop.holds(position))
+        if mode == "melody" and in_loop and self.follower.loop_chart:
+            return self.follower.loop_chart, self.bar_at(self._last_loop.start).start + turn
         return None
+
+    def press(self, pitch: int, velocity: int, now: float) -> None:
+        position, last = self.transport.position(now), self._last_loop
+        self.follower.press(pitch, velocity, position)
+        if not self.loop and last.holds(position):
+            self.follower.compare_with_loop(pitch, position - self.bar_at(last.start).start)
 
     def enter(self, now: float) -> bool:
         """The transport has begun to move. True if it has only turned a loop."""
@@ -96,6 +113,9 @@ class Conductor:
         self._release_s = math.inf
         self.metronome.stop()
         self._change_loop(span if turned else None, self.bar_at(position))
+        self._entered_at = position
+        if not turned:
+            self.band.forget_call()
         if not turned and abs(position - self._left_at) > _SIXTEENTH:
             self.follower.forecast = None
         if self.settings.clock == "lead":
@@ -201,7 +221,8 @@ class Conductor:
         return all(self.bar_at(position).start == position for position in loop)
 
     def _change_loop(self, loop: Loop | None, bar: Bar) -> None:
-        if loop != self.loop:
+        if loop and loop != self._last_loop:
+            self._last_loop = loop
             self.follower.forget_loop()
         self.loop = loop
         if loop and self.settings.mode == "melody":
@@ -215,7 +236,6 @@ class Conductor:
         position = self._settled = self._pulse
         if self.loop and position > self.loop.end + SLIVER:
             self.loop = None
-            self.follower.forget_loop()
         bar = self.bar_at(position)
         if bar != self._bar:
             self._bar = bar
@@ -254,6 +274,9 @@ class Conductor:
             self._emit(ChordChanged(position, self.transport.time_of(position), self.band.chord))
 
     def _ask_about(self, loop: Loop) -> None:
+        if self.follower.loop_chart and self._entered_at > loop.start + _SIXTEENTH:
+            # Part of a pass says less than the whole one that we know.
+            return
         first = self.bar_at(loop.start)
         self.follower.ask_about_loop(first, loop.end, self.transport.bpm, self.settings.key)
 

@@ -1,6 +1,7 @@
 """The engine wired to the world. One thread runs it; all the others only queue things for it."""
 
 import gc
+import math
 import queue
 import signal
 import sys
@@ -34,6 +35,7 @@ from sideman.takes.recorder import Recorder
 _CHORES_S = 0.25
 _PUBLISH_S = 1 / 30
 _KEPT_NOTICES = 10
+_NOTICE_S = 60.0
 # How long the port callback may have to wait for a busy thread to hand over the interpreter.
 _SWITCH_S = 0.0001
 
@@ -48,7 +50,8 @@ def serve(
     """Runs until stopped, on the main thread. `options` are settings, as typed or as JSON."""
     with ExitStack() as last, ExitStack() as stack:
         listener, token = stack.enter_context(endpoint.listen())
-        settings = load_settings(options)
+        notices: list[str] = []
+        settings = load_settings(options, notices.append)
         backend = backend if backend == "none" else choose_backend(backend)
         reading = read_apart(chart) if chart else None
         if reading:
@@ -56,6 +59,8 @@ def serve(
         daemon = Daemon(settings, backend, say, stack)
         # Clients learn that we have gone only when another daemon could start.
         last.callback(daemon.server.close)
+        for notice in notices:
+            daemon.notice(notice)
         if reading:
             daemon.handle(ev.Load(reading[0]))
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
@@ -63,7 +68,11 @@ def serve(
                 signal.signal(number, lambda *_: daemon.post(daemon.stop))
         _favour_timing()
         daemon.server.start(listener, token)
-        daemon.run()
+        try:
+            daemon.run()
+        except SidemanError as error:
+            daemon.server.publish("ending", str(error))
+            raise
 
 
 def _favour_timing() -> None:
@@ -90,6 +99,7 @@ class Daemon:
         self._running, self._announced = True, False
         self._activity = Counter(dict.fromkeys(("in", "clock", "thru", "band"), 0))
         self._notices: deque[str] = deque(maxlen=_KEPT_NOTICES)
+        self._notice_until_s = -math.inf
         self._published: dict[str, Any] = {}
         self._rig: dict[str, Any] | None = None
         # Printing and saving can block, so they are done on the side.
@@ -101,7 +111,7 @@ class Daemon:
         self._recorder = Recorder(
             Library(),
             on_take=lambda take: self.server.publish("take", take._asdict()),
-            on_trouble=lambda line: self.post(partial(self._notice, line)),
+            on_trouble=lambda line: self.post(partial(self.notice, line, math.inf)),
         )
         stack.callback(self._recorder.close)
         self.ports = NoPorts() if backend == "none" else Ports(backend, self._inbox.put)
@@ -145,16 +155,18 @@ class Daemon:
         """`changes` come from `parse_changes`."""
         new = replace(self.engine.settings, **changes)
         choose_groove(new.groove, new.meter, new.tempo, None, self.grooves)
+        if forgotten := {*self.engine.settings.bindings.values()} - {*new.bindings.values()}:
+            self.notice(f"What was learnt for {', '.join(sorted(forgotten))} is forgotten.")
         self.handle(ev.Configure(new))
         self._follow_settings()
 
     def state(self) -> dict[str, Any]:
-        crew, synth = self.crew, self.crew.synth
+        crew, synth, now = self.crew, self.crew.synth, time.perf_counter()
         return {
             "ready": crew.models.ready,
             "pid": getpid(),
             "model_pid": crew.models.pid,
-            **describe_engine(self.engine, time.perf_counter()),
+            **describe_engine(self.engine, now),
             "recording": self._recorder.recording,
             "backend": self.ports.backend,
             "links": [
@@ -164,6 +176,7 @@ class Daemon:
             "activity": dict(self._activity),
             "synth": synth and {"ready": synth.ready, "trouble": crew.sound_trouble},
             "notices": list(self._notices),
+            "notice": self._notices[-1] if now < self._notice_until_s else None,
         }
 
     def _take(self, item: Arrival | Callable[[], None]) -> None:
@@ -176,7 +189,7 @@ class Daemon:
             self._activity["thru"] += 1
             if self.crew.synth:
                 self.crew.sound(ev.Send("thru", message))
-        self.handle(ev.Heard(message, forwarded), at_s)
+        self.handle(ev.Heard(message, forwarded, time.perf_counter() - at_s), at_s)
 
     def _perform(self, effect: ev.Effect, now: float) -> None:
         match effect:
@@ -186,6 +199,8 @@ class Daemon:
                 self.crew.sound(effect)
             case ev.Played(message):
                 self._recorder.played(message, now)
+            case ev.Echoed(at_s, message):
+                self._recorder.echoed(message, at_s)
             case ev.Predict() | ev.HarmonizeLoop() | ev.TagStyle():
                 self.crew.ask(effect)
             case ev.Moved(rolling):
@@ -201,7 +216,7 @@ class Daemon:
             case ev.Gate(open):
                 self.ports.gate_open = open
             case ev.Notice(text):
-                self._notice(text)
+                self.notice(text)
             case ev.Configure():
                 self._follow_settings()
 
@@ -217,19 +232,19 @@ class Daemon:
         try:
             save_rig(rig)
         except SidemanError as error:
-            self.post(partial(self._notice, f"The settings won't be remembered: {error}"))
+            self.post(partial(self.notice, f"The settings won't be remembered: {error}"))
 
     def _scan(self) -> None:
         notices, lost_input = self.ports.scan(self.engine.settings)
         if lost_input:
             self.handle(ev.Unplugged())
         for notice in notices:
-            self._notice(notice)
+            self.notice(notice)
 
     def _do_chores(self, now: float) -> None:
         self._scan()
         for notice in self.crew.check(now):
-            self._notice(notice)
+            self.notice(notice)
         if self.crew.models.ready and not self._announced:
             self._announced = True
             self._errands.submit(self._say, f"Ready. {self.ports.summary}")
@@ -244,7 +259,8 @@ class Daemon:
         if settings.mode == "chart" and not self.engine.conductor.chart:
             yield "No song is loaded yet: `sideman control load SONG`."
 
-    def _notice(self, text: str) -> None:
+    def notice(self, text: str, lasts_s: float = _NOTICE_S) -> None:
+        self._notice_until_s = time.perf_counter() + lasts_s
         self._notices.append(text)
         self.server.publish("notice", text)
         self._errands.submit(self._say, text)

@@ -21,12 +21,16 @@ from sideman.presets.groove import Groove
 
 # After a stop, the hands must rest this long before a note starts the band again.
 _REARM_S = 2.0
+# The notes that are down may be the DAW's or a player's, so they are left alone.
+_CLOCK_GONE = (
+    "The MIDI clock broke off with no Stop, so the band has paused. If a note hangs, press panic."
+)
 
 
 class Engine:
     def __init__(self, settings: Settings, grooves: Mapping[str, Groove]) -> None:
         self._effects: list[ev.Effect] = []
-        self._now = 0.0
+        self._now = self._waited_s = 0.0
         self.conductor = Conductor(settings, grooves, self._emit)
         self.feedback = Feedback(self._emit)
         self.remote = Remote()
@@ -53,6 +57,7 @@ class Engine:
 
     def handle(self, event: ev.Event, now: float) -> list[ev.Effect]:
         self._now = now
+        self._waited_s = event.waited_s if isinstance(event, ev.Heard) else 0.0
         match event:
             case ev.Heard(message, forwarded):
                 self._hear(message, forwarded)
@@ -72,6 +77,7 @@ class Engine:
             case ev.Load(chart):
                 self.conductor.chart = chart
                 if self.settings.mode == "chart":
+                    self.conductor.band.forget_section()
                     self._start_over()
             case ev.Unplugged():
                 self._release()
@@ -83,16 +89,16 @@ class Engine:
     def _emit(self, effect: ev.Effect) -> None:
         self._effects.append(effect)
         if isinstance(effect, ev.Send):
-            self.feedback.sent(effect, self._now)
+            self.feedback.sent(effect, self._now, self._waited_s)
 
     def _advance(self) -> None:
         now, was_daws = self._now, self._transport.is_daws
         self._transport.advance(now)
         if was_daws and not self._transport.is_daws:
-            self._emit(ev.Notice("The MIDI clock broke off with no Stop, so the band has paused."))
+            self._emit(ev.Notice(_CLOCK_GONE))
             self._keep_up()
         if self.feedback.advance(now):
-            self._lift_keys(now)
+            self._let_go(self._thru.release_all_but(self.feedback.hands()))
         if now >= self._let_go_s + TURN_S:
             self._lift_keys(self._let_go_s)
         if now >= self._left_hand.due_s:
@@ -119,7 +125,9 @@ class Engine:
                 self._emit(ev.Send("thru", message))
         elif message[0] < midi.SYSEX:
             is_echo = self.feedback.is_echo(message, self._now)
-            if forwarded or not is_echo:
+            if forwarded:
+                self.feedback.sent(ev.Send("thru", message), self._now)
+            if not is_echo or (forwarded and not midi.is_note_off(message)):
                 self._thru.hear(message, self._now)
             if not is_echo:
                 if not forwarded:
@@ -164,7 +172,7 @@ class Engine:
         if mode == "left-hand" and pitch < self.settings.split:
             self._left_hand.press(pitch, now)
         elif self._run is not None:
-            conductor.follower.press(pitch, velocity, self._transport.position(now))
+            conductor.press(pitch, velocity, now)
 
     def _lift(self, pitch: int) -> None:
         now, hand = self._now, self._left_hand
@@ -202,6 +210,7 @@ class Engine:
         self._transport.sit_out(self._now)
         self._keep_up()
         self.conductor.fall_silent()
+        self.conductor.band.forget_section()
         self._release()
         self._armed_s = self._now + _REARM_S
 
@@ -227,7 +236,10 @@ class Engine:
     def _lift_keys(self, until_s: float) -> None:
         """Of the player's notes and pedals, those that have been down since `until_s`."""
         self._let_go_s = math.inf
-        for message in self._thru.release(until_s):
+        self._let_go(self._thru.release(until_s))
+
+    def _let_go(self, lifts: list[bytes]) -> None:
+        for message in lifts:
             self._emit(ev.Send("thru", message))
             self._emit(ev.Played(message))
             if midi.is_note_off(message):
@@ -273,6 +285,8 @@ class Engine:
             conductor.follower.forget_loop()
         if new.meter != old.meter:
             conductor.meters = MeterMap.constant(new.meter)
+        if new.mode != old.mode:
+            conductor.band.forget_section()
         if (new.mode, new.meter) != (old.mode, old.meter):
             self._start_over()
         elif set(new.mute) - set(old.mute):

@@ -19,10 +19,14 @@ Port = Literal["thru", "band"]
 
 @dataclass(frozen=True, slots=True)
 class Heard:
-    """A message from the player or the DAW; `forwarded` if it has gone out of thru already."""
+    """A message from the player or the DAW; `forwarded` if it has gone out of thru already.
+
+    It is handled as of its arrival, so whatever it sets off leaves `waited_s` later than that.
+    """
 
     message: bytes
     forwarded: bool = True
+    waited_s: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -150,6 +154,14 @@ class Played:
     message: bytes
 
 
+@dataclass(frozen=True, slots=True)
+class Echoed:
+    """A message that was taken for the player's at `at_s`, and has proved to be our own."""
+
+    at_s: float
+    message: bytes
+
+
 @dataclass(frozen=True)
 class Moved:
     """The music has started, stopped or jumped: not by the player's first note."""
@@ -174,6 +186,6 @@ class ChordChanged:
 Question = Predict | HarmonizeLoop | TagStyle
 Answer = Predicted | LoopHarmonized | Styled
 Event = Heard | Wake | Unplugged | Act | Learn | Configure | Load | Answer
-Report = Played | Moved | BarBegan | ChordChanged
+Report = Played | Echoed | Moved | BarBegan | ChordChanged
 Effect = Send | Programs | Gate | Notice | Configure | Question | Report
 Emit = Callable[[Effect], None]

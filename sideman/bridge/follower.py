@@ -20,6 +20,8 @@ _KEPT_NOTES, _ASKED_NOTES = 4096, 192
 _ASKED_BARS = 3
 _LONGEST_LOOP_BARS = 256
 _SIXTEENTH = 0.25
+# A tune is no longer the loop's when so many of its last notes are new.
+_NEW_NOTES, _OF_NOTES = 3, 8
 
 
 @dataclass(slots=True)
@@ -42,7 +44,8 @@ class Follower:
         self._held: dict[int, _Key] = {}
         self._song = self._generation = self._fresh_from = self._loop_generation = 0
         self._shift = self._horizon = self._asked = 0.0
-        self._loop_tune: list[tuple[int, int]] = []
+        self._loop_tune: set[tuple[int, int]] = set()
+        self._new: deque[bool] = deque(maxlen=_OF_NOTES)
 
     @property
     def ceiling(self) -> int:
@@ -58,13 +61,22 @@ class Follower:
         self._song += 1
         self._played.clear()
         self.forecast = self.key = None
+        self.forget_loop()
 
     def forget_loop(self) -> None:
-        self.loop_chart, self._loop_tune, self._loop_generation = None, [], 0
+        self.loop_chart, self._loop_tune, self._loop_generation = None, set(), 0
+
+    def compare_with_loop(self, pitch: int, within: float) -> None:
+        """The loop's bars are being played again, and its chords last while the tune does."""
+        step = round(within / _SIXTEENTH)
+        self._new.append(all((step + slip, pitch) not in self._loop_tune for slip in (-1, 0, 1)))
+        if sum(self._new) >= _NEW_NOTES:
+            self.forget_loop()
 
     def jump_to(self, bar: Bar) -> None:
         self._shift = self._horizon - bar.start
         self._horizon += bar.end - bar.start
+        self._new.clear()
         self.close_pulse()
 
     def rewind(self, length: float) -> None:
@@ -129,7 +141,7 @@ class Follower:
             for note in self._notes(origin - _SIXTEENTH / 2, origin + length, _KEPT_NOTES)
             if note.start < origin + length - _SIXTEENTH / 2 and note.end > origin + _SIXTEENTH / 2
         )
-        tune = [(round(note.start / _SIXTEENTH), note.pitch) for note in notes]
+        tune = {(round(note.start / _SIXTEENTH), note.pitch) for note in notes}
         # A question is lost if the models are restarting.
         wanted = tune != self._loop_tune or self.loop_chart is None
         if tune and wanted and length <= _LONGEST_LOOP_BARS * first.meter.length:

@@ -20,6 +20,9 @@ class JackWatch:
         self.gone = threading.Event()
         # Looking through rtmidi's own extension finds the very libjack that it is linked to.
         self._jack = ctypes.CDLL(sys.modules[f"{rtmidi().__name__}._rtmidi"].__file__)
+        # libjack prints a line for each call that fails once the server has gone. A callback of
+        # ours would need the GIL, so it is given a function of its own that does nothing.
+        self._jack.jack_set_error_function(self._jack.jack_client_name_size)
         self._jack.jack_client_open.restype = ctypes.c_void_p
         address = self._jack.jack_client_open(b"sideman-watch", _NO_START_SERVER, None)
         self._client = ctypes.c_void_p(address)

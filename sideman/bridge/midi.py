@@ -87,3 +87,9 @@ class Held:
         for lift in lifts:
             del self._since_s[lift]
         return lifts
+
+    def release_all_but(self, kept: "Held") -> list[bytes]:
+        lifts = sorted(self._since_s.keys() - kept._since_s.keys())
+        for lift in lifts:
+            del self._since_s[lift]
+        return lifts

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from sideman.bridge import backends, midi
 from sideman.bridge.backends import BACKENDS, BAND, IN, THRU
 from sideman.bridge.events import Port
+from sideman.bridge.feedback import PROBES, is_probe
 from sideman.bridge.jack_watch import JackWatch
 from sideman.bridge.settings import Settings
 from sideman.errors import SidemanError
@@ -75,6 +76,7 @@ class Ports(NoPorts):
         self.summary = f"Play into '{IN}'; '{THRU}' and '{BAND}' are on {BACKENDS[backend]}."
         self._deliver = deliver
         self._burst, self._burst_s = 0, 0.0
+        self._probed = False
         self._refused_s: dict[str, float] = {}
         self._watch = JackWatch() if backend == "jack" else None
         self._own = {
@@ -93,6 +95,7 @@ class Ports(NoPorts):
         if now - self._burst_s > _BURST_S:
             self._burst, self._burst_s = 0, now
         self._burst += 1
+        self._probed |= message == PROBES["thru"]
         if self._burst > _BURST:
             time.sleep(_BURST_S)
         for client in self._clients[port]:
@@ -103,7 +106,7 @@ class Ports(NoPorts):
     def scan(self, settings: Settings) -> Change:
         """Brings the links into line with the settings and with what is plugged in."""
         if self._watch and self._watch.gone.is_set():
-            raise SidemanError("JACK has stopped; start it again, and then `sideman serve`")
+            raise SidemanError("JACK has stopped; start JACK again, and then the band")
         before = set(self.sources)
         self.sources = self._others(self._own["in"], self.sources)
         self.destinations = self._others(self._own["band"], self.destinations)
@@ -138,6 +141,9 @@ class Ports(NoPorts):
 
     def _receive(self, event: tuple[list[int], float], _: object = None) -> None:
         message = event[0]
+        if self._probed and is_probe(message, "thru"):
+            # A loop's flood would grow for as long as the engine took to work through it to here.
+            self.gate_open = self._probed = False
         # Clock and transport are the DAW's, and must not be sent back to it.
         forward = self.gate_open and message[0] <= midi.SYSEX
         try:

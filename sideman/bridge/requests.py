@@ -37,6 +37,7 @@ def _field(request: Fields, name: str, kind: type[Value]) -> Value:
 class Requests:
     def __init__(self, daemon: "Daemon") -> None:
         self._daemon = daemon
+        self._learner: Connection | None = None
         self._handlers: dict[str, Callable[[Connection, Fields], Fields]] = {
             "status": lambda *_: self._call(daemon.state),
             "subscribe": self._subscribe,
@@ -59,6 +60,11 @@ class Requests:
     def leave(self, client: Connection) -> None:
         for message in client.held.release(math.inf):
             self._play(message)
+        self._daemon.post(lambda: self._give_up_learning(client))
+
+    def _give_up_learning(self, client: Connection) -> None:
+        if client is self._learner:
+            self._daemon.handle(ev.Learn(None))
 
     def _call(self, job: Callable[[], Value]) -> Value:
         """Runs `job` on the daemon's thread, and waits for what it returns or refuses."""
@@ -117,9 +123,14 @@ class Requests:
             raise SidemanError(f"{control} needs a value")
         return self._state_after(lambda: self._daemon.handle(ev.Act(control)))
 
-    def _learn(self, _: Connection, request: Fields) -> Fields:
+    def _learn(self, client: Connection, request: Fields) -> Fields:
         control = None if request.get("control") is None else known_control(request["control"])
-        return self._state_after(lambda: self._daemon.handle(ev.Learn(control)))
+
+        def learn() -> None:
+            self._learner = client if request.get("while_connected") else None
+            self._daemon.handle(ev.Learn(control))
+
+        return self._state_after(learn)
 
     def _load(self, _: Connection, request: Fields) -> Fields:
         path = _field(request, "path", str)

@@ -14,7 +14,7 @@ from sideman.bridge.pace import FASTEST_BPM, SLOWEST_BPM
 from sideman.errors import SidemanError, describe
 from sideman.music.keys import Key, in_ascii, pitch_class
 from sideman.music.meter import Meter
-from sideman.presets.controllers import Trigger, load_controller, parse_bindings
+from sideman.presets.controllers import Trigger, controller_files, load_controller, parse_bindings
 from sideman.storage import home, read_limited, write_atomically
 
 FORMAT = 1
@@ -88,6 +88,11 @@ def _several(parse: Parse) -> Parse:
     return parse_all
 
 
+def _parts(value: Any) -> tuple[str, ...]:
+    words = value.replace(",", " ").split() if isinstance(value, str) else value
+    return () if _is_nothing(value) else _several(_choice(*PARTS))(words)
+
+
 def _pitch(value: Any) -> int:
     text = in_ascii(str(value)).strip()
     if len(text) > 1 and text[0].upper() in "ABCDEFG" and text[1:-1] in ("", "#", "b"):
@@ -129,7 +134,7 @@ _TABLE = {
     "tempo": _song(_number(SLOWEST_BPM, FASTEST_BPM), "quarter notes a minute, with no clock"),
     "meter": _song(lambda text: Meter.parse(str(text)), "such as 3/4; MIDI clock carries none"),
     "key": _song(_key, "such as Bb or F#m, or auto"),
-    "mute": _song(_several(_choice(*PARTS)), "any of chords,bass,drums, or none"),
+    "mute": _song(_parts, "any of chords,bass,drums, or none"),
     "dynamics": _rig(_switch, "on: the band plays harder and softer as you do"),
     "split": _rig(_pitch, "the lowest key of the right hand, such as C4 (middle C) or 60"),
     "clock": _rig(_choice("follow", "own", "lead"), "follow MIDI clock, keep our own, or lead"),
@@ -200,12 +205,17 @@ def as_typed(name: str, value: Any) -> str:
     return ",".join(value) if isinstance(value, list) else str(value)
 
 
+def setting_name(typed: str) -> str:
+    """As the table spells it."""
+    return _word(typed).replace("-", "_").replace("metre", "meter")
+
+
 def parse_changes(changes: Mapping[str, Any]) -> dict[str, Any]:
     """Values of `Settings` from JSON values or typed text."""
     parsed = {}
-    for name, value in changes.items():
-        if name not in _TABLE:
-            raise SidemanError(f"there is no setting {name!r}; there are: {', '.join(OPTIONS)}")
+    for typed, value in changes.items():
+        if (name := setting_name(typed)) not in _TABLE:
+            raise SidemanError(f"there is no setting {typed!r}; there are: {', '.join(OPTIONS)}")
         try:
             parsed[name] = _TABLE[name]["parse"](value)
         except SidemanError as error:
@@ -217,22 +227,44 @@ def settings_path() -> Path:
     return home() / "settings.json"
 
 
-def load_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
+def load_settings(
+    overrides: Mapping[str, Any] | None = None, say: Callable[[str], None] = lambda line: None
+) -> Settings:
     """The remembered rig, with `overrides` on top; one of them can replace a faulty value."""
     path, chosen = settings_path(), parse_changes(overrides or {})
+    kept: dict[str, Any] = {}
+    for name, value in _stored(path).items():
+        if name in chosen:
+            continue
+        if (
+            name == "controller"
+            and not _is_nothing(value)
+            and _word(value) not in controller_files()
+        ):
+            say(f"The controller preset {value!r} has gone, so none is in use.")
+            continue
+        try:
+            kept |= parse_changes({name: value})
+        except SidemanError as error:
+            option = f"--{name.replace('_', '-')} {as_typed(name, Settings().as_json().get(name))}"
+            other_way = f", or run `sideman serve {option}`" * (name in OPTIONS)
+            raise SidemanError(f"{path}: {error}; mend that{other_way}") from error
+    return replace(Settings(), **kept, **chosen)
+
+
+def _stored(path: Path) -> dict[str, Any]:
     try:
         stored = json.loads(read_limited(path, 1, "settings file").decode("utf-8-sig"))
         if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
             raise SidemanError("these are not sideman's settings")
         if stored.pop("format") > FORMAT:
             raise SidemanError("a newer sideman wrote these settings")
-        kept = parse_changes({name: stored[name] for name in stored if name not in chosen})
     except FileNotFoundError:
-        kept = {}
+        return {}
     except (SidemanError, OSError, ValueError, RecursionError) as error:
         cause = describe(error) if isinstance(error, OSError) else error
         raise SidemanError(f"{path}: {cause}; mend the file or delete it") from error
-    return replace(Settings(), **kept, **chosen)
+    return {setting_name(name): value for name, value in stored.items()}
 
 
 def save_rig(rig: Mapping[str, Any]) -> None:

@@ -13,7 +13,7 @@ _LOOK_AHEAD = 1 / 16
 
 def current_key(engine: Engine) -> Key | None:
     conductor, mode = engine.conductor, engine.settings.mode
-    chart = {"chart": conductor.chart, "melody": conductor.follower.loop_chart}.get(mode)
+    chart = conductor.chart_in_hand
     heard = conductor.follower.key if mode == "melody" else None
     return engine.settings.key or (chart.key if chart else None) or heard
 

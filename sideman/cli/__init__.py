@@ -31,6 +31,7 @@ COMMANDS = {
     "serve": "run the band between your keyboard and your DAW",
     "control": "change what the running band does",
     "status": "say whether the band is running, and what it is doing",
+    "panic": "silence every note and pedal",
     "stop": "stop the running band",
     "ports": "list MIDI ports",
     "doctor": "find what is wrong with this set-up",

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 from sideman.bridge.client import Client
@@ -12,16 +14,24 @@ from sideman.text import printable
 _EXAMPLES = """examples:
   sideman control                    list every setting and button
   sideman control mode left-hand     change a setting
-  sideman control tempo 96 click on  change several
+  sideman control tempo 96 start     do several things, in order
   sideman control chorus             press a button
   sideman control load song.txt      play a song or typed chart
   sideman control learn fill         put a control on the next pedal, pad or knob you move
   sideman control forget fill        take it off again"""
 
+_VERBS = {
+    "load": "a song or chart to play",
+    "learn": "a control, such as fill",
+    "forget": "a control, such as fill",
+}
+# As in `key A minor` and `mute drums bass`.
+_OF_SEVERAL_WORDS = ("key", "mute")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog, parser.formatter_class = _EXAMPLES, argparse.RawDescriptionHelpFormatter
-    parser.add_argument("words", nargs="*", metavar="WORD", help="a button, or names and values")
+    parser.add_argument("words", nargs="*", metavar="WORD", help="buttons, and names with values")
     parser.add_argument("--json", action="store_true", help="print the new state as JSON")
 
 
@@ -30,7 +40,10 @@ def run(args: argparse.Namespace) -> int:
         if not (args.words or args.json):
             _list(client)
             return 0
-        state = _obey(client, args.words, quiet=args.json)
+        state = client.status()
+        # Every word is understood before anything is done.
+        for verb, what in list(_steps(args.words, client.choices())):
+            state = _obey(client, verb, what, quiet=args.json)
     if args.json:
         print(json.dumps(state))
     else:
@@ -38,40 +51,67 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _obey(client: Client, words: list[str], quiet: bool) -> dict[str, Any]:
-    match words:
-        case ["load", path]:
-            return client.load(path)
-        case ["learn", control]:
-            return _learn(client, control, quiet)
-        case ["forget", control]:
-            bindings = client.status()["settings"]["bindings"]
-            if control not in bindings.values():
-                raise SidemanError(f"nothing has been learnt for {control!r}")
-            return client.set(
-                bindings={key: name for key, name in bindings.items() if name != control}
+def _steps(typed: list[str], choices: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Settings that stand together are changed together: all of them or none."""
+    takes = {name.replace("_", "-"): about for name, about in choices["settings"].items()} | _VERBS
+    words, settings = deque(typed), {}
+    while words:
+        word = words.popleft()
+        name, value = _name(word), None
+        if name in takes:
+            if not words:
+                raise SidemanError(f"{name} needs something after it: {takes[name]}")
+            value = words.popleft()
+            while (
+                name in _OF_SEVERAL_WORDS
+                and words
+                and _name(words[0]) not in (takes | choices["buttons"])
+            ):
+                value += f" {words.popleft()}"
+        elif name not in choices["buttons"]:
+            raise SidemanError(
+                f"{word!r} is no setting or button; `sideman control` lists them, "
+                "and a name with spaces needs quotes"
             )
-        case [button] if button in client.choices()["buttons"]:
-            return client.act(button)
-    if len(words) % 2:
-        raise SidemanError(
-            f"{words[-1]!r} is no button, and has no value after it; `sideman control` lists them"
-        )
-    names = [name.replace("-", "_") for name in words[::2]]
-    return client.request("set", settings=dict(zip(names, words[1::2], strict=True)))
+        if name in takes and name not in _VERBS:
+            settings[name.replace("-", "_")] = value
+            continue
+        if settings:
+            yield "set", settings
+            settings = {}
+        yield (name, value) if name in _VERBS else ("act", name)
+    if settings:
+        yield "set", settings
+
+
+def _name(word: str) -> str:
+    return word.casefold().replace("_", "-").replace("metre", "meter")
+
+
+def _obey(client: Client, verb: str, what: Any, quiet: bool) -> dict[str, Any]:
+    match verb:
+        case "set":
+            return client.set(**what)
+        case "load":
+            return client.load(what)
+        case "learn":
+            return _learn(client, _name(what), quiet)
+        case "forget":
+            bindings = client.status()["settings"]["bindings"]
+            kept = {trigger: name for trigger, name in bindings.items() if name != _name(what)}
+            if kept == bindings:
+                raise SidemanError(f"nothing has been learnt for {what!r}")
+            return client.set(bindings=kept)
+    return client.act(what)
 
 
 def _learn(client: Client, control: str, quiet: bool) -> dict[str, Any]:
-    client.learn(control)
+    client.learn(control, while_connected=True)
     if not quiet:
         print(f"Move the pedal, pad or knob for {control}. Ctrl+C gives up.", flush=True)
-    try:
-        with Client() as watcher:
-            states = (event["state"] for event in watcher.events() if "state" in event)
-            return next(state for state in states if state["learning"] != control)
-    except KeyboardInterrupt:
-        client.learn(None)
-        raise
+    with Client() as watcher:
+        states = (event["state"] for event in watcher.events() if "state" in event)
+        return next(state for state in states if state["learning"] != control)
 
 
 def _list(client: Client) -> None:

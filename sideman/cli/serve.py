@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         switch = {"nargs": "?", "const": "on"} if isinstance(defaults.get(name), bool) else {}
         (rig if name in defaults else song).add_argument(
             f"--{name.replace('_', '-')}",
+            *["--metre"] * (name == "meter"),
             metavar="on|off" if switch else _VALUES.get(name),
             help=summary,
             **switch,  # type: ignore[arg-type]

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from sideman.bridge.client import Client
+from sideman.bridge.waiting import awaited
 from sideman.errors import SidemanError
 from sideman.text import printable
 
@@ -34,6 +35,10 @@ def show(state: dict[str, Any]) -> None:
     chord, coming = ((state[name] or {}).get("symbol") for name in ("chord", "next_chord"))
     place = f"bar {state['bar']}, beat {state['beat']}" if state["transport"] == "playing" else ""
     clock = {"daw": "from MIDI clock", "own": "on our own clock"}[state["tempo_source"]]
+    tempo = f"{state['tempo']:g} bpm"
+    if state["tempo_source"] == "daw" or not state["daw_leads"]:
+        tempo += f" {clock}"
+    wait, silence = awaited(state), (state["synth"] or {}).get("trouble")
     rows = {
         "Sideman": [
             "ready" if state["ready"] else "loading its models",
@@ -41,7 +46,8 @@ def show(state: dict[str, Any]) -> None:
             "recording a take" * state["recording"],
         ],
         "Mode": [state["mode"], _chart(state)],
-        "Time": [state["transport"], place, state["meter"], f"{state['tempo']:g} bpm {clock}"],
+        "Time": [state["transport"], place, state["meter"], tempo],
+        "Waiting": [". ".join(wait or ())],
         "Chords": [chord, coming and f"next {coming}", state["key"] and f"in {state['key']}"],
         "Band": [
             state["groove"] + " (auto)" * (settings["groove"] == "auto"),
@@ -50,16 +56,17 @@ def show(state: dict[str, Any]) -> None:
             *(f"{part} muted" for part in settings["mute"]),
         ],
         "Ports": [
-            state["backend"],
+            "no MIDI" if state["backend"] == "none" else state["backend"],
             *(
                 f"{link['role']}: {link['port'] or link['name'] + ' (missing)'}"
                 for link in state["links"]
             ),
             *(f"feedback from {port}" for port in state["feedback"]),
+            silence and f"no sound: {silence}",
         ],
         "Messages": [f"{count:,} {name}" for name, count in counts.items()],
         "Learnt": [f"{control} on {trigger}" for trigger, control in settings["bindings"].items()],
-        "Notice": state["notices"][-1:],
+        "Notice": [state.get("notice")],
     }
     for heading, parts in rows.items():
         if any(parts):

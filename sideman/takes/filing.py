@@ -19,7 +19,7 @@ from sideman.music.tempo import TempoMap
 from sideman.takes.journal import Line, read_journal
 from sideman.takes.library import Library, Problem
 from sideman.takes.locks import is_claimed
-from sideman.takes.splitter import BandChord, BarLine, End, Played, key_of, releases, strikes
+from sideman.takes.splitter import BandChord, BarLine, Echo, End, Played, key_of, releases, strikes
 from sideman.takes.take import Take
 
 # A first note this little before a bar line is on it, and needs no bar of its own.
@@ -45,8 +45,11 @@ def file_journals(library: Library) -> list[Problem]:
 
 def _file(library: Library, path: Path) -> None:
     played_at, lines = read_journal(path)
-    played = _with_every_key_released(lines)
+    played = _with_every_key_released(_without_echoes(lines))
     notes = sum(strikes(message) for _, message in played)
+    if not notes and any(isinstance(line, Echo) for line in lines):
+        path.unlink()
+        return
     if not notes:
         raise SidemanError("the journal holds no note that can be read; it is safe to delete")
     bars = sorted(line for line in lines if isinstance(line, BarLine))
@@ -66,6 +69,17 @@ def _file(library: Library, path: Path) -> None:
     )
     library.add(take, content)
     path.unlink()
+
+
+def _without_echoes(lines: list[Line]) -> list[Line]:
+    echoes = Counter(Played(*line) for line in lines if isinstance(line, Echo))
+    kept = []
+    for line in lines:
+        if isinstance(line, Played) and echoes[line]:
+            echoes[line] -= 1
+        else:
+            kept.append(line)
+    return kept
 
 
 def _with_every_key_released(lines: list[Line]) -> list[Played]:

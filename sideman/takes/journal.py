@@ -16,6 +16,7 @@ from sideman.takes.splitter import (
     LONGEST_S,
     BandChord,
     BarLine,
+    Echo,
     End,
     Played,
     is_channel_message,
@@ -24,7 +25,7 @@ from sideman.takes.splitter import (
 FORMAT = 1
 SUFFIX = ".journal"
 
-Line = Played | BarLine | BandChord | End
+Line = Played | Echo | BarLine | BandChord | End
 
 
 class Journal:
@@ -41,6 +42,8 @@ class Journal:
     def add(self, line: Line) -> None:
         if isinstance(line, Played):
             rest = f'"midi","{line.message.hex()}"'
+        elif isinstance(line, Echo):
+            rest = f'"echo","{line.message.hex()}"'
         elif isinstance(line, BarLine):
             rest = f'"bar",{line.bpm:.3f},{line.numerator},{line.denominator}'
         elif isinstance(line, BandChord):
@@ -91,6 +94,8 @@ def _line(at_s: float, kind: str, *rest: str) -> Line:
     match kind, rest:
         case "midi", [text] if is_channel_message(message := bytes.fromhex(text)):
             return Played(at_s, message)
+        case "echo", [text]:
+            return Echo(at_s, bytes.fromhex(text))
         case "bar", [bpm, top, bottom] if _is_bar(float(bpm), int(top), int(bottom)):
             return BarLine(at_s, float(bpm), int(top), int(bottom))
         case "chord", [str(label)]:

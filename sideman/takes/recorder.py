@@ -22,6 +22,7 @@ from sideman.takes.splitter import (
     BandChord,
     BarLine,
     Begin,
+    Echo,
     Entry,
     Event,
     Played,
@@ -72,6 +73,10 @@ class Recorder:
         """Any message from the player. Clock, sysex and the DAW's resets are passed over."""
         if message and message[0] < 0xF0:
             self._events.put(Played(at_s, bytes(message)))
+
+    def echoed(self, message: bytes, at_s: float) -> None:
+        """What was `played` at that time was only an echo."""
+        self._events.put(Echo(at_s, message))
 
     def transport(self, at_s: float, *, rolling: bool) -> None:
         """The DAW started, stopped, located or looped."""

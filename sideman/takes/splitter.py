@@ -29,6 +29,13 @@ class Played(NamedTuple):
     message: bytes
 
 
+class Echo(NamedTuple):
+    """Takes back the `Played` that has the same fields: it was our own output, fed back."""
+
+    at_s: float
+    message: bytes
+
+
 class BarLine(NamedTuple):
     at_s: float
     bpm: float
@@ -54,8 +61,8 @@ class Transport(NamedTuple):
     rolling: bool
 
 
-Entry = Begin | Played | BarLine | BandChord | End
-Event = Played | BarLine | BandChord | Transport
+Entry = Begin | Played | Echo | BarLine | BandChord | End
+Event = Played | Echo | BarLine | BandChord | Transport
 
 
 def is_channel_message(message: bytes) -> bool:
@@ -121,7 +128,7 @@ class Splitter:
             return entries + self._cut(event)
         if isinstance(event, BarLine):
             self._bar = event
-        else:
+        elif isinstance(event, BandChord):
             self._chord = event
         return entries if self._began_s is None else [*entries, event]
 

@@ -50,6 +50,7 @@ class Link:
         self._watcher = threading.Thread(target=self._watch, name="watcher", daemon=True)
         self._wake = threading.Event()
         self._closed = False
+        self._ending = ""
         self._events: Client | None = None
         self._requests: Client | None = None
         self._stand_in_pid: int | None = None
@@ -147,7 +148,7 @@ class Link:
         restarted_s = -_STEADY_S
         while not self._closed:
             self._wake.clear()
-            starting = self.starting
+            starting, self._ending = self.starting, ""
             try:
                 with self._start() if starting else Client() as client:
                     self._listen(client)
@@ -155,14 +156,16 @@ class Link:
                 if self.state is None and (starting or not isinstance(error, NotRunning)):
                     self.trouble, self.starting = complaint(error), False
                 elif self.state is not None and not self._closed:
-                    self._settings, self.trouble = self.state["settings"], "the band was stopped"
+                    self._settings = self.state["settings"]
+                    self.trouble = self._ending or "the band was stopped"
                     if endpoint.left_behind():
                         self.trouble = "the band stopped unexpectedly"
                         self.starting = time.monotonic() > restarted_s + _STEADY_S
                         restarted_s = time.monotonic()
                     if not self._wake.is_set():
                         then = "starting it again" if self.starting else "Ctrl+R starts it again"
-                        self._app.post_message(Said(f"{self.trouble}; {then}", trouble=True))
+                        said = self._ending or f"{self.trouble}; {then}"
+                        self._app.post_message(Said(said, trouble=True))
             self.state = None
             self._app.post_message(Changed())
             self._wake.wait(_RETRY_S)
@@ -205,6 +208,8 @@ class Link:
             self._app.post_message(Changed())
         elif event["event"] == "notice":
             self._app.post_message(Said(event["notice"]))
+        elif event["event"] == "ending":
+            self._ending = event["ending"]
         elif event["event"] == "take":
             known = {name: event["take"][name] for name in Take._fields if name in event["take"]}
             self._app.post_message(TakeFiled(Take(**known)))

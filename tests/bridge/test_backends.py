@@ -47,9 +47,13 @@ def test_when_jack_stops_the_daemon_ends_and_says_why(has_jack):
     with jack_server("sideman-test") as server, Rig() as rig:
         daemon, client = rig.serve("--backend", "jack", stderr=subprocess.PIPE)
         client.act("start")
+        events = client.events()
+        next(events)
         server.terminate()
+        ending = next(event["ending"] for event in events if "ending" in event)
+        assert "JACK has stopped" in ending
         assert daemon.wait(30) == 1
-        assert b"JACK has stopped" in daemon.stderr.read()
+        assert daemon.stderr.read().decode() == f"sideman: {ending}\n"
 
 
 @pytest.mark.skipif(

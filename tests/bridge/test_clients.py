@@ -178,3 +178,35 @@ def test_on_loopback_a_request_needs_the_token(monkeypatch):
             assert client.status() == {"did": "status"}
         assert "token" in exchange(endpoint.encode({"do": "status", "token": "guess"}))["error"]
         server.close()
+
+
+@pytest.mark.parametrize(("heading", "bpm"), [("Tempo: 120\n", 120), ("", 160)])
+def test_a_chart_sets_the_tempo_if_it_has_one(client, tmp_path, heading, bpm):
+    (tmp_path / "waltz.txt").write_text(f"{heading}Time: 3/4\n| Eb | Ab |\n")
+    client.set(tempo=160)
+    assert client.load(tmp_path / "waltz.txt")["tempo"] == bpm
+
+
+def test_control_does_what_is_typed_in_order_or_nothing_if_a_word_is_unknown(client, sideman):
+    typed = "metre 3/4 key A minor mute drums bass count-in 0 start verse tempo 96"
+    state = json.loads(sideman("control", "--json", *typed.split()).stdout)
+    assert (state["meter"], state["key"], state["tempo"]) == ("3/4", "A minor", 96)
+    assert (state["transport"], state["settings"]["mute"]) == ("playing", ["drums", "bass"])
+    assert "'strat' is no setting or button" in sideman("control", "stop", "strat").stderr
+    assert "load needs something after it" in sideman("control", "stop", "load").stderr
+    assert client.status()["transport"] == "playing"
+    assert sideman("panic").returncode == 0
+    assert client.status()["transport"] == "stopped"
+
+
+def test_learning_ends_with_the_command_that_asked_for_it(client):
+    command = [sys.executable, "-m", "sideman", "control", "learn", "fill"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as learner:
+        until(lambda: client.status()["learning"])
+        learner.kill()
+    until(lambda: not client.status()["learning"])
+    with Client() as passing:
+        passing.learn("fill")
+    client.send_midi(midi.note_on(0, 60, 90))
+    assert client.status()["notice"] == "fill is now on note 60 channel 1."
+    assert client.set(bindings={})["notice"] == "What was learnt for fill is forgotten."

@@ -180,12 +180,15 @@ def test_a_real_feedback_loop_is_broken_and_reported(rig, sideman):
         ["jack_connect", "sideman-thru:sideman thru", "sideman-in:sideman in"], check=True
     )
     send(keys, CHORD[0])
-    until(lambda: client.status()["feedback"] == ["thru"] and not left_on(thru.messages))
+    until(lambda: client.status()["feedback"] == ["thru"])
     assert "Feedback loop" in client.status()["notices"][-1]
     send(keys, CHORD[1], midi.note_off(0, 52))
     until(lambda: midi.note_off(0, 52) in thru.messages)
     assert "fed back" in sideman("doctor").stdout
     assert thru.messages.count(CHORD[1]) == 1
+    assert left_on(thru.messages) == {(0, 48)}
+    client.stop()
+    assert kept_pitches() == [48, 52]
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
@@ -250,3 +253,19 @@ def test_doctor_finds_the_clock_and_a_missing_keyboard(rig, sideman):
         "no port is called 'Nord'"
     ]
     assert any("DAW:out sends" in finding["text"] for finding in findings)
+
+
+def test_status_and_doctor_say_why_notes_do_not_start_the_band(rig, sideman):
+    _, client = rig.serve()
+    send(rig.sender("sideman in"), START, STOP)
+    until(lambda: client.status()["daw_leads"])
+    for command in ("status", "doctor"):
+        said = sideman(command).stdout
+        assert "a DAW has taken the lead" in said and "sideman control start" in said
+        assert "own clock" not in said and "own time" not in said
+
+
+def test_doctor_says_to_restart_a_band_that_has_no_ports(rig, sideman):
+    rig.serve("--backend", "none")
+    said = sideman("doctor").stdout
+    assert "Restart it" in said and "Play a few notes" not in said

@@ -306,3 +306,26 @@ def test_a_charts_style_chooses_the_auto_groove():
     stage.handle(ev.Load(replace(chart_of("C:maj"), style="jazz")))
     stage.act("start")
     assert "jazz" in stage.engine.conductor.band.groove.styles
+
+
+SONG = chart_of("C:maj", "F:maj", "G:maj", sections=(Section(0, 12, "intro"),))
+FRESH_STARTS = {
+    "stop": lambda stage: (stage.act("stop"), stage.act("start")),
+    "panic": lambda stage: (stage.act("panic"), stage.act("start")),
+    "load": lambda stage: stage.handle(ev.Load(SONG)),
+    "mode": lambda stage: (stage.set(mode="melody"), stage.set(mode="chart")),
+    "DAW": lambda stage: (stage.hear(STOP), stage.wait(1), stage.hear(START), stage.roll(0.1)),
+}
+
+
+@pytest.mark.parametrize("since_call_s", [0.5, 2.5])
+@pytest.mark.parametrize("way", FRESH_STARTS)
+def test_a_fresh_start_has_the_songs_own_sections_whatever_was_called(way, since_call_s):
+    stage = Stage(models=False, mode="chart", count_in=0)
+    stage.handle(ev.Load(SONG))
+    stage.act("start")
+    stage.act("chorus")
+    stage.wait(since_call_s)
+    assert "chorus" in (stage.state["section"], stage.state["next_section"])
+    FRESH_STARTS[way](stage)
+    assert (stage.state["section"], stage.state["next_section"]) == ("intro", None)

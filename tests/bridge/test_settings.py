@@ -111,3 +111,18 @@ def test_settings_that_cannot_be_read_are_refused_and_kept(text, cause):
     with pytest.raises(SidemanError, match=cause):
         load_settings()
     assert settings_path().read_text() == text
+
+
+def test_the_file_may_spell_names_as_they_are_typed():
+    settings_path().write_text('{"format": 1, "latency-ms": 12, "count-in": "many"}')
+    with pytest.raises(SidemanError, match="sideman serve --count-in 1"):
+        load_settings()
+    settings = load_settings({"count_in": 2})
+    assert (settings.latency_ms, settings.count_in) == (12, 2)
+
+
+def test_a_remembered_preset_that_has_gone_is_done_without():
+    settings_path().write_text('{"format": 1, "controller": "mine", "click": true}')
+    said = []
+    assert load_settings(say=said.append) == Settings(click=True)
+    assert said == ["The controller preset 'mine' has gone, so none is in use."]

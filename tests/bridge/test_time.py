@@ -349,3 +349,60 @@ def test_the_band_can_sit_out_and_come_back_while_the_daw_rolls():
     stage.act("start")
     stage.roll(1)
     assert stage.onsets(BASS, since=4)[0].pitch % 12 == ROOTS["G"]
+
+
+def looped_and_stopped():
+    """Bars 9 to 12, whose chords the live model would never guess."""
+    stage = Stage(models=False)
+    for _ in range(2):
+        stage.hear(locate(32), CONTINUE)
+        stage.roll(16, TUNE)
+    chart = chart_of("C#:maj", "F#:maj", "G#:maj", "A#:min")
+    stage.handle(ev.LoopHarmonized(stage.of(ev.HarmonizeLoop)[-1].generation, chart))
+    stage.hear(locate(32))
+    stage.roll(5.5, TUNE)
+    stage.hear(STOP)
+    stage.wait(10)
+    stage.effects.clear()
+    return stage
+
+
+def roots(stage):
+    return [(at.position, at.chord.root) for at in stage.of(ev.ChordChanged) if at.chord]
+
+
+@pytest.mark.parametrize("pre_roll", [0, 4])
+@pytest.mark.parametrize("tune", [TUNE, (*TUNE[:2], 60, *TUNE[3:])], ids=["same", "a slip"])
+def test_bars_that_were_looped_keep_their_chords_after_a_stop(pre_roll, tune):
+    stage = looped_and_stopped()
+    stage.hear(locate(32 - pre_roll), CONTINUE)
+    stage.roll(pre_roll)
+    stage.roll(24, tune)
+    assert roots(stage) == [(32, 1), (36, 6), (40, 8), (44, 10)]
+
+
+def test_another_tune_in_the_bars_that_were_looped_is_followed_afresh():
+    stage = looped_and_stopped()
+    stage.hear(locate(32), CONTINUE)
+    stage.roll(16, [pitch + 1 for pitch in TUNE])
+    assert roots(stage) == [(32, 1)]
+
+
+def test_a_loop_that_is_taken_up_halfway_is_not_harmonised_from_that_half():
+    stage = looped_and_stopped()
+    stage.hear(locate(40), CONTINUE)
+    stage.roll(8, TUNE[8:])
+    stage.hear(locate(32))
+    stage.roll(1, TUNE)
+    assert roots(stage) == [(40, 8), (44, 10), (32, 1)]
+    assert not stage.of(ev.HarmonizeLoop)
+
+
+def test_a_clock_that_dies_cuts_no_note_and_says_what_to_press():
+    stage = with_chart()
+    stage.hear(START)
+    stage.press(60)
+    stage.roll(2)
+    stage.wait(10)
+    assert stage.left_on("thru") == {(0, 60)}
+    assert "panic" in stage.of(ev.Notice)[0].text

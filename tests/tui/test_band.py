@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.bridge.rig import running
+from scripts.bridge.rig import jack_server, running
 from sideman.bridge import midi
 from sideman.bridge.client import Client, NotRunning, start_daemon
 from sideman.errors import SidemanError
@@ -122,3 +122,22 @@ def test_closing_the_window_ends_a_band_that_was_to_end_on_quit(no_sound_card): 
         process.wait(30)
     with pytest.raises(NotRunning):
         Client()
+
+
+async def test_live_says_that_jack_has_stopped(has_jack):
+    with jack_server("sideman-test") as server:
+        async with studio() as musician:
+            await musician.until(lambda: (musician.app.link.state or {}).get("ready"))
+            await musician.press("escape", "2")
+            server.terminate()
+            await musician.sees("Nothing is being recorded", "JACK has stopped")
+
+
+async def test_a_chart_opened_while_the_band_plays_does_not_say_to_press_space(no_midi):
+    async with studio() as musician:
+        await musician.sees("Porch Light", "No MIDI")
+        musician.app.link.ask(lambda band: band.act("start"))
+        await musician.until(lambda: musician.app.link.state["transport"] != "stopped")
+        await musician.press("b")
+        await musician.is_told("The band has Porch Light.")
+        assert "space starts it" not in musician.screen

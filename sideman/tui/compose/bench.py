@@ -132,8 +132,8 @@ class Bench(View):
         self.keep(history)
 
     def action_send(self) -> None:
-        self._link.running()
-        done = f"The band has {self.song.title}. In Live (2), space starts it."
+        stopped = self._link.running()["transport"] == "stopped"
+        done = f"The band has {self.song.title}." + " In Live (2), space starts it." * stopped
         self.desk.save(self.file, self.history, lambda path: self._link.load(path, done))
 
     def on_opened(self, opened: Opened) -> None:

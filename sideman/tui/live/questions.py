@@ -72,7 +72,7 @@ def _learn(link: Link) -> Dialog:
     bindings = link.running()["settings"]["bindings"]
 
     def learn(control: str) -> None:
-        link.ask(lambda band: band.learn(control))
+        link.ask(lambda band: band.learn(control, while_connected=True))
 
     choices = []
     for control, about in (link.choices["buttons"] | link.choices["knobs"]).items():
@@ -85,7 +85,8 @@ def _learn(link: Link) -> Dialog:
 
 def _chart(link: Link) -> Dialog:
     def accept(path: Path) -> None:
-        link.load(path, f"The band has {path.name}; space starts it.")
+        stopped = link.running()["transport"] == "stopped"
+        link.load(path, f"The band has {path.name}{'; space starts it' * stopped}.")
 
     link.running()
     return Browser("A chart for the band", "A typed chart, song or melody.", SONG_FILES, accept)

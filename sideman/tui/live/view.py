@@ -54,7 +54,7 @@ def _next_step(state: State) -> tuple[str, ...]:
     if mode == "chart" and not state["chart"]:
         return "The band has no chart", "o opens one; so does b in Compose."
     if stopped and state["daw_leads"]:
-        return ("Press Play in your DAW",)
+        return "Press Play in your DAW", "Or press space to go on without it."
     if mode == "chart":
         return ("Press space to count in",) if stopped else ()
     if mode == "left-hand":
