@@ -20,6 +20,14 @@ def home() -> Path:
     return platformdirs.user_data_path("sideman", appauthor=False)
 
 
+def first_bytes(path: Path) -> bytes:
+    """Enough to tell what kind of file it is. None of a pipe's, which could not be read again."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(64)
+
+
 def read_limited(path: Path, limit_mb: int, kind: str) -> bytes:
     """The whole file, unless it is empty or larger than the limit for this `kind` of file."""
     if stat.S_ISDIR(path.stat().st_mode):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sideman.music.keys import NATURALS
 from sideman.music.notes import Note, Track
 from sideman.music.performance import Performance
 from sideman.music.piece import Piece
@@ -16,7 +17,6 @@ from sideman.music.reading import read_piece
 from sideman.music.tempo import TempoMap
 
 _VIENNA_TICKS_PER_S = 960
-_STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _ACCIDENTALS = {"n": 0, "#": 1, "b": -1, "x": 2, "##": 2, "bb": -2}
 
 
@@ -104,7 +104,7 @@ def vienna(data: Path) -> Iterator[Aligned]:
         for line in path.read_text(encoding="utf-8").splitlines():
             start = np.nan
             if found := written.match(line):
-                pitch = 12 * (int(found[3]) + 1) + _STEPS[found[1]] + _ACCIDENTALS[found[2]]
+                pitch = 12 * (int(found[3]) + 1) + NATURALS[found[1]] + _ACCIDENTALS[found[2]]
                 # Pickups count from below zero.
                 start, end = float(found[4]) + 12, float(found[5]) + 12
                 notes.append(Note(start, max(end, start + 0.05), pitch))

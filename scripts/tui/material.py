@@ -75,7 +75,7 @@ def add_take(library: Library, number: int, piece: Piece, **fields: object) -> T
         f"{when:%Y%m%d-%H%M%S}-{number * 0x2F4A7B % 0xFFFFFF:06x}",
         when.isoformat(),
         len(piece.pitched_notes),
-        float(piece.tempo.seconds_at(piece.end)),
+        piece.tempo.seconds_at(piece.end),
     )._replace(**fields)
     library.add(take, midi_bytes(piece))
     return take

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sideman.errors import SidemanError
+from sideman.storage import first_bytes
 from sideman.suffixes import AUDIO_SUFFIXES, UNDECODED_SUFFIXES
 
 if TYPE_CHECKING:
@@ -24,8 +25,7 @@ def is_audio(path: Path) -> bool:
     """By what the file holds, or by its name where that is not telling."""
     if not path.is_file():
         return False
-    with path.open("rb") as file:
-        opening = file.read(12)
+    opening = first_bytes(path)
     named = path.suffix.lower() in (*AUDIO_SUFFIXES, *UNDECODED_SUFFIXES)
     return (named and not opening.startswith(b"MThd")) or bool(_AUDIO_OPENING.match(opening))
 

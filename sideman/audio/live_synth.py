@@ -13,9 +13,9 @@ from sideman.audio.device import open_output, start
 from sideman.audio.instruments import DRUM_KIT, Instruments
 from sideman.audio.mixer import Mixer
 from sideman.errors import SidemanError
+from sideman.music.midi_codes import BEND, CONTROL, NOTE_OFF, NOTE_ON, PROGRAM
 from sideman.music.notes import DRUM_CHANNEL, PITCH_BEND
 
-_NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE, _PROGRAM_CHANGE, _BEND = 0x80, 0x90, 0xB0, 0xC0, 0xE0
 # Each voice is rendered as it sounds, and may be several samples deep.
 _POLYPHONY = 40
 _BLOCK = 256
@@ -40,24 +40,24 @@ class MidiInstrument:
         if len(message) < 2 or max(message[1:]) > 127:
             return
         kind, channel, number = message[0] & 0xF0, message[0] & 0x0F, message[1]
-        if kind == _PROGRAM_CHANGE and channel != DRUM_CHANNEL:
+        if kind == PROGRAM and channel != DRUM_CHANNEL:
             self._programs[channel] = number
         if len(message) != 3:
             return
         mixer, value = self._mixer, message[2]
-        if kind == _NOTE_ON and value:
+        if kind == NOTE_ON and value:
             tone = self._instruments.live_tone(self._programs[channel], number)
             with self._lock:
                 # One note-off must silence a key however often it was struck.
                 mixer.lift(mixer.now, channel, number)
                 mixer.strike(mixer.now, channel, number, value, tone)
-        elif kind in (_NOTE_ON, _NOTE_OFF):
+        elif kind in (NOTE_ON, NOTE_OFF):
             with self._lock:
                 mixer.lift(mixer.now, channel, number)
-        elif kind == _CONTROL_CHANGE:
+        elif kind == CONTROL:
             with self._lock:
                 mixer.control(mixer.now, channel, number, value)
-        elif kind == _BEND:
+        elif kind == BEND:
             with self._lock:
                 mixer.control(mixer.now, channel, PITCH_BEND, number | value << 7)
 

@@ -37,7 +37,7 @@ def read_apart(path: Path) -> Reading:
 def read_if_short(path: Path) -> Reading | None:
     """None leaves it to `read_apart`, which also says what is wrong with a faulty file."""
     from sideman.music.reading import read_piece
-    from sideman.songs.opening import kind_of, open_song
+    from sideman.songs.opening import kind_of
 
     with suppress(SidemanError, OSError):
         kind = kind_of(path)
@@ -49,21 +49,32 @@ def read_if_short(path: Path) -> Reading | None:
             piece = read_piece(path)
             if piece.end > _SHORT_BEATS or piece.tempo.seconds_at(piece.end) > _SHORT_S:
                 return None
-        if (song := open_song(path)).end <= _SHORT_BEATS:
-            return _reading(song, path, kind)
+        song, has_tempo = _opened(path, kind)
+        if song.end <= _SHORT_BEATS:
+            return _reading(song, has_tempo, kind)
     return None
 
 
-def _reading(song: "Song", path: Path, kind: str) -> Reading:
-    from sideman.models.chords.voicing import voice
+def _opened(path: Path, kind: str) -> tuple["Song", bool]:
+    """The song, and whether it has a tempo of its own. Only a typed chart may have none."""
     from sideman.music.charts.reader import load_chart
+    from sideman.songs.opening import open_song, song_of_chart
+
+    if kind != "chart":
+        return open_song(path), True
+    typed = load_chart(path)
+    return song_of_chart(typed, path.stem), typed.tempo is not None
+
+
+def _reading(song: "Song", has_tempo: bool, kind: str) -> Reading:
+    from sideman.models.chords.voicing import voice
 
     voicings = voice(song.chords, song.melody.notes)
     chart = VoicedChart(
         voicings, song.end, song.meters, song.sections, song.key, song.title, song.style
     )
     settings: dict[str, Any] = {"mode": "chart"}
-    if kind != "chart" or load_chart(path).tempo:
+    if has_tempo:
         settings["tempo"] = min(max(round(song.bpm, 2), SLOWEST_BPM), FASTEST_BPM)
     if kind == "song":
         mute = () if song.drums else ("drums",)
@@ -72,11 +83,12 @@ def _reading(song: "Song", path: Path, kind: str) -> Reading:
 
 
 def _prepare() -> Callable[[Path], Reading | SidemanError]:
-    from sideman.songs.opening import kind_of, open_song
+    from sideman.songs.opening import kind_of
 
     def answer(path: Path) -> Reading | SidemanError:
         try:
-            return _reading(open_song(path), path, kind_of(path))
+            kind = kind_of(path)
+            return _reading(*_opened(path, kind), kind)
         except (SidemanError, OSError) as error:
             return SidemanError(describe(error))
 

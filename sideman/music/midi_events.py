@@ -11,11 +11,17 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 
 from sideman.errors import SidemanError
+from sideman.music.midi_codes import (
+    BEND,
+    CHANNEL_PRESSURE,
+    END_OF_TRACK,
+    KEY_PRESSURE,
+    NOTE_ON,
+    PROGRAM,
+)
 from sideman.music.notes import PITCH_BEND, PRESSURE
 
 MAX_NOTES = 1_000_000
-_END_OF_TRACK = 0x2F
-_NOTE_ON, _KEY_PRESSURE, _PROGRAM, _CHANNEL_PRESSURE, _BEND = 0x90, 0xA0, 0xC0, 0xD0, 0xE0
 _CUT_SHORT = "the MIDI file is cut short"
 _DAMAGED = "the MIDI file is damaged: a track holds bytes that are no MIDI event"
 # Data bytes of the system common messages; the other system messages have none.
@@ -91,7 +97,7 @@ def _read_track(chunk: bytes, tick: int, room: int) -> TrackEvents:
         status = chunk[at]
         if status >= 0xF0:
             at = _read_system_event(chunk, at, tick, track)
-            if status == 0xFF and track.metas[-1][1] == _END_OF_TRACK:
+            if status == 0xFF and track.metas[-1][1] == END_OF_TRACK:
                 break
             continue
         if status >= 0x80:
@@ -99,28 +105,28 @@ def _read_track(chunk: bytes, tick: int, room: int) -> TrackEvents:
         elif not running:
             raise SidemanError(_DAMAGED)
         kind, channel, first = running & 0xF0, running & 0x0F, chunk[at] & 0x7F
-        if _PROGRAM <= kind <= _CHANNEL_PRESSURE:
+        if PROGRAM <= kind <= CHANNEL_PRESSURE:
             second, at = first, at + 1
         else:
             second, at = chunk[at + 1] if chunk[at + 1] < 0x80 else 127, at + 2
-        if kind == _NOTE_ON and second:
+        if kind == NOTE_ON and second:
             room -= 1
             if room < 0:
                 raise SidemanError(f"the file is over the limit of {MAX_NOTES:,} notes")
             note = [tick, tick, first, second]
             track.notes[channel].append(note)
             held[channel << 7 | first].append(note)
-        elif kind <= _NOTE_ON:
+        elif kind <= NOTE_ON:
             if sounding := held[channel << 7 | first]:
                 sounding.popleft()[1] = tick
-        elif kind == _PROGRAM:
+        elif kind == PROGRAM:
             track.programs.setdefault(channel, first)
-        elif kind != _KEY_PRESSURE:
-            if kind == _BEND:
+        elif kind != KEY_PRESSURE:
+            if kind == BEND:
                 first, second = PITCH_BEND, second << 7 | first
             track.control_ticks.append(tick)
             track.control_channels.append(channel)
-            track.control_numbers.append(PRESSURE if kind == _CHANNEL_PRESSURE else first)
+            track.control_numbers.append(PRESSURE if kind == CHANNEL_PRESSURE else first)
             track.control_values.append(second)
     for sounding in held.values():
         for note in sounding:

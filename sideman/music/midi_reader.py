@@ -5,13 +5,13 @@ from collections.abc import Callable
 from itertools import compress, pairwise, product
 
 from sideman.music.meter import Meter, MeterMap
+from sideman.music.midi_codes import CUE, MARKER, TEMPO, TIME_SIGNATURE, TRACK_NAME
 from sideman.music.midi_events import TrackEvents, read_events
 from sideman.music.notes import DRUM_CHANNEL, PITCH_BEND, PRESSURE, Note, PackedControls, Track
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
 from sideman.music.tempo import DEFAULT_BPM, TempoMap
 
-_TRACK_NAME, _MARKER, _CUE, _TEMPO, _TIME_SIGNATURE = 0x03, 0x06, 0x07, 0x51, 0x58
 # Registered parameter 6 is the MPE Configuration Message.
 _MPE_CONFIGURATION = (100, 6)
 _PEDALS = range(64, 68)
@@ -25,7 +25,7 @@ def parse_midi(content: bytes) -> Piece:
     tempi = [
         (tick, 60e6 / microseconds)
         for tick, kind, payload in metas
-        if kind == _TEMPO and (microseconds := int.from_bytes(payload[:3]))
+        if kind == TEMPO and (microseconds := int.from_bytes(payload[:3]))
     ]
     beats_at = _metrical(division) if division > 0 else _timecode(division, tempi)
     return Piece(
@@ -35,12 +35,12 @@ def parse_midi(content: bytes) -> Piece:
             # abc2midi writes a time signature a tick late, which would shift every bar line.
             (round(16 * beats_at(tick)) / 16, Meter(payload[0], 2 ** payload[1]))
             for tick, kind, payload in metas
-            if kind == _TIME_SIGNATURE and len(payload) >= 2 and payload[0] and payload[1] <= 6
+            if kind == TIME_SIGNATURE and len(payload) >= 2 and payload[0] and payload[1] <= 6
         ),
         markers=tuple(
             Marker(beats_at(tick), _text(payload))
             for tick, kind, payload in metas
-            if kind in (_MARKER, _CUE)
+            if kind in (MARKER, CUE)
         ),
         ticks_per_beat=division if division > 0 else Piece.ticks_per_beat,
     )
@@ -68,7 +68,7 @@ def _text(payload: bytes) -> str:
 
 def _tracks(chunk: TrackEvents, beats_at: BeatsAt) -> list[Track]:
     """A track for each instrument in the chunk."""
-    name = next((_text(payload) for _, kind, payload in chunk.metas if kind == _TRACK_NAME), "")
+    name = next((_text(payload) for _, kind, payload in chunk.metas if kind == TRACK_NAME), "")
     groups = [[channel] for channel in sorted(chunk.notes)]
     pitched = sorted(set(chunk.notes) - {DRUM_CHANNEL})
     if _rotates_channels(chunk, pitched):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sideman.music.midi_reader import parse_midi
 from sideman.music.piece import Piece
-from sideman.storage import read_limited
+from sideman.storage import first_bytes, read_limited
 
 MAX_MIDI_MB = 32
 # A zip archive (.mxl), or XML with or without a byte order mark.
@@ -13,10 +13,8 @@ _MUSICXML_OPENINGS = (b"PK\x03\x04", b"<", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\
 
 def read_piece(path: Path) -> Piece:
     """Reads MIDI or MusicXML. Raises SidemanError or OSError."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(64).lstrip().startswith(_MUSICXML_OPENINGS):
-                from sideman.music.musicxml_reader import read_musicxml
+    if first_bytes(path).lstrip().startswith(_MUSICXML_OPENINGS):
+        from sideman.music.musicxml_reader import read_musicxml
 
-                return read_musicxml(path)
+        return read_musicxml(path)
     return parse_midi(read_limited(path, MAX_MIDI_MB, "MIDI file"))

@@ -23,8 +23,10 @@ def pedal_lifts_s(performance: Performance, at_s: np.ndarray) -> np.ndarray:
 
 
 def around(values: np.ndarray, reach: int) -> np.ndarray:
-    """A row for each value, with `reach` neighbours on either side, mirrored at the ends."""
-    return sliding_window_view(np.pad(values, reach, mode="reflect"), 2 * reach + 1)
+    """Each value or row with its `reach` neighbours on either side, along a new last axis.
+    They are mirrored at the ends."""
+    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), mode="reflect")
+    return sliding_window_view(padded, 2 * reach + 1, axis=0)
 
 
 def medians(groups: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

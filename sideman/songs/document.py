@@ -17,7 +17,7 @@ from sideman.music.symbols import parse_symbol, symbol
 from sideman.music.tempo import TempoMap
 from sideman.songs.history import MOST_STEPS, History, Step
 from sideman.songs.song import Song
-from sideman.storage import MEGABYTE, read_limited, write_atomically
+from sideman.storage import MEGABYTE, first_bytes, read_limited, write_atomically
 
 SUFFIX = ".sideman"
 # Version 2 may have pitch bend and pressure among the controls, and has `free` and `sources`.
@@ -37,14 +37,6 @@ def save(history: History, path: Path) -> None:
 def holds_song(path: Path) -> bool:
     """By its first bytes. It may still be damaged."""
     return f'"{FORMAT}"'.encode() in first_bytes(path)
-
-
-def first_bytes(path: Path) -> bytes:
-    """None of a pipe's, which could not be read again."""
-    if not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.read(64)
 
 
 def load(path: Path) -> History:

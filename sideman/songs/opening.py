@@ -26,6 +26,7 @@ from sideman.songs.repeats import first_of_each
 from sideman.songs.replacing import made_from
 from sideman.songs.song import Song
 from sideman.songs.spans import on_bar_lines, shifted, with_silence, within
+from sideman.storage import first_bytes
 from sideman.suffixes import SCORE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def kind_of(path: Path) -> Kind:
     if document.holds_song(path) or path.suffix.lower() == document.SUFFIX:
         return "song"
     if (
-        document.first_bytes(path).startswith(_MUSIC_OPENINGS)
+        first_bytes(path).startswith(_MUSIC_OPENINGS)
         or path.suffix.lower() in SCORE_SUFFIXES
         or is_audio(path)
     ):

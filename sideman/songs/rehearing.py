@@ -6,8 +6,11 @@ In that order: each correction keeps what comes before it, and finds the rest af
 from dataclasses import replace
 
 from sideman.errors import SidemanError
+from sideman.models.chords.form import find_sections
 from sideman.models.chords.harmony import Taste
+from sideman.models.chords.tune import tune_of
 from sideman.music.keys import Key
+from sideman.music.melody import melody_of
 from sideman.music.meter import Meter
 from sideman.music.piece import Piece
 from sideman.music.sections import Marker
@@ -41,7 +44,7 @@ def _redrafted(song: Song, brief: Brief) -> Song:
     if not song.played.notes:
         raise SidemanError("this song has no melody to hear again")
     bare = Piece((song.played,), song.tempo, song.meters, ticks_per_beat=song.ticks_per_beat)
-    found = draft(bare, song.title, Brief(free=False)).song.sections
+    found = find_sections(tune_of(melody_of(bare, song.played)))
     named = [Marker(start, name) for start, _, name in song.sections if found != song.sections]
     piece = replace(bare, markers=tuple(sorted([*named, *song.markers])))
     brief = replace(brief, taste=Taste(song.colour, song.pace), seed=song.seed)

@@ -14,6 +14,7 @@ import numpy as np
 from sideman.music.melody import top_line
 from sideman.music.notes import Note
 from sideman.music.performance import Performance
+from sideman.music.touch import around, chord_indices
 
 WEIGHTS = Path(__file__).with_name("strikes.npz")
 # Learners' hands land this far apart.
@@ -35,19 +36,16 @@ def is_accompanied(notes: Sequence[Note]) -> bool:
 
 
 def strikes_of(played: Performance) -> Strikes:
-    first = [0]
-    for index, onset_s in enumerate(played.onset_s.tolist()):
-        if onset_s - played.onset_s[first[-1]] > _TOGETHER_S:
-            first.append(index)
-    strike = np.searchsorted(first, range(len(played)), side="right") - 1
+    strike = chord_indices(played.onset_s, _TOGETHER_S)
+    first = np.flatnonzero(np.diff(strike, prepend=-1))
     counts = np.bincount(strike)
     onset_s = np.bincount(strike, played.onset_s) / counts
-    step_s = np.median(_windows(np.diff(onset_s, append=onset_s[-1] + 1)), axis=1)
+    step_s = np.median(around(np.diff(onset_s, append=onset_s[-1] + 1), _AROUND), axis=1)
     held = np.clip((played.end_s - played.onset_s) / step_s[strike], 0.5, 12)
     by_pitch = np.lexsort((played.pitch, strike))
     low, high = by_pitch[first], by_pitch[np.cumsum(counts) - 1]
     bass = played.pitch[low]
-    near = _windows(bass)
+    near = around(bass, _AROUND)
     # How far the playing stays above this bass note, before and after it.
     above = near > bass[:, None] + 2
     clear = [
@@ -64,19 +62,14 @@ def strikes_of(played: Performance) -> Strikes:
             *(_novelty(chroma, span) for span in _HARMONY_SPANS),
         ]
     )
-    own -= _windows(own).mean(-1)
-    cues = _windows(own)[..., _AROUND - 1 : _AROUND + 2].reshape(len(own), -1)
+    own -= around(own, _AROUND).mean(-1)
+    cues = around(own, _AROUND)[..., _AROUND - 1 : _AROUND + 2].reshape(len(own), -1)
     return Strikes(onset_s, np.maximum.reduceat(played.velocity, first), cues)
-
-
-def _windows(rows: np.ndarray) -> np.ndarray:
-    padded = np.pad(rows, [(_AROUND, _AROUND)] + [(0, 0)] * (rows.ndim - 1), mode="reflect")
-    return np.lib.stride_tricks.sliding_window_view(padded, 2 * _AROUND + 1, axis=0)
 
 
 def _novelty(chroma: np.ndarray, span: int) -> np.ndarray:
     """How unlike the `span` strikes from each one on are to those before it."""
-    near = _windows(chroma)
+    near = around(chroma, _AROUND)
     sides = near[..., _AROUND - span : _AROUND].sum(-1), near[..., _AROUND : _AROUND + span].sum(-1)
     before, after = (side / np.linalg.norm(side, axis=1, keepdims=True) for side in sides)
     return 2 - 2 * (before * after).sum(1)

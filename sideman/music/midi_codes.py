@@ -1,0 +1,6 @@
+"""The numbers that MIDI 1.0 gives its messages, and Standard MIDI Files their meta events."""
+
+NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, CHANNEL_PRESSURE, BEND = range(0x80, 0xF0, 0x10)
+META = 0xFF
+TRACK_NAME, MARKER, CUE, END_OF_TRACK = 0x03, 0x06, 0x07, 0x2F
+TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0x51, 0x58, 0x59
